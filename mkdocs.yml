@@ -1,0 +1,54 @@
+site_name: Held Out
+site_description: A machine-learning course whose numbers are checked against a live run.
+site_url: !ENV [SITE_URL, null]
+
+theme:
+  name: material
+  font: false
+  icon:
+    logo: material/check-decagram-outline
+  palette:
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+      primary: custom
+      accent: custom
+      toggle: {icon: material/weather-night, name: Switch to the dark theme}
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+      primary: custom
+      accent: custom
+      toggle: {icon: material/weather-sunny, name: Switch to the light theme}
+  features:
+    - content.code.copy
+    - content.tooltips
+    - navigation.footer
+    - navigation.tabs
+    - navigation.sections
+    - search.highlight
+
+plugins:
+  - search
+  - checked-lessons:
+      unbound: error
+      preload: [numpy, pandas, altair, torch, torch._dynamo]
+      mathml: true
+
+markdown_extensions:
+  - abbr
+  - admonition
+  - attr_list
+  - def_list
+  - footnotes
+  - md_in_html
+  - pymdownx.arithmatex: {generic: true}
+  - pymdownx.details
+  - pymdownx.highlight
+  - pymdownx.snippets: {check_paths: true}
+  - pymdownx.superfences
+  - pymdownx.tabbed: {alternate_style: true}
+  - toc: {permalink: true}
+
+validation:
+  anchors: warn
+  omitted_files: warn
+  unrecognized_links: warn

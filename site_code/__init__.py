@@ -1,0 +1,1 @@
+"""The Held Out course and the engine that checks its lessons."""

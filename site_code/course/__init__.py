@@ -1,0 +1,1 @@
+"""Teaching code that the lessons import. It knows nothing of the engine."""

@@ -1,0 +1,1 @@
+"""A lesson's steps in, a run out: outputs and marker values."""
