@@ -1,0 +1,141 @@
+"""Findings in words: for a terminal, as JSON, and as GitHub annotations."""
+
+import json
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from site_code.check.verdict import Verdict
+from site_code.parse.finding import Finding, Location
+
+MAX_PER_PAGE = 100
+QUOTE_WIDTH = 110
+MAX_LINE = 400
+
+Paint = Callable[[str, str], str]  # Takes text and a colour's name.
+
+
+def _plain(text: str, colour: str) -> str:
+    return text
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def summary(verdicts: Sequence[Verdict], findings: Sequence[Finding]) -> str:
+    if findings:
+        pages = len({finding.location.path for finding in findings})
+        return f"{counted(len(findings), 'finding')} on {counted(pages, 'page')}"
+    total: Counter[str] = Counter()
+    for verdict in verdicts:
+        total.update(verdict.counts())
+    numbers = counted(total["bound"] + total["matched"], "number")
+    extras = [f"{total[kind]} {kind}" for kind in ("matched", "exempt") if total[kind]]
+    return (
+        f"checked {numbers} and {counted(total['claims'], 'claim')} "
+        f"on {counted(len(verdicts), 'page')}" + (f" ({', '.join(extras)})" if extras else "")
+    )
+
+
+def printable(text: str) -> str:
+    """Trimmed, and with nothing in it that a terminal would obey."""
+    text = text if len(text) <= MAX_LINE else text[:MAX_LINE] + "…"
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", text)
+
+
+def _width(text: str) -> int:
+    return sum(
+        0 if unicodedata.combining(each) else 1 + (unicodedata.east_asian_width(each) in "WF")
+        for each in text
+    )
+
+
+def _excerpt(location: Location) -> tuple[str, str]:
+    """The author's line, cut down around the place, and the underline to go beneath it."""
+    quote, column = location.quote, location.quote_column - 1
+    first = max(0, column - QUOTE_WIDTH // 2) if len(quote) > QUOTE_WIDTH else 0
+    last = first + QUOTE_WIDTH
+    before = printable("…" * bool(first) + quote[first:column])
+    marked = printable(quote[column : min(column + location.width, last)])
+    line = before + printable(quote[column:last]) + "…" * (last < len(quote))
+    return line, " " * _width(before) + "^" * max(_width(marked), 1)
+
+
+def as_text(finding: Finding, paint: Paint = _plain) -> str:
+    location = finding.location
+    number = str(location.cell_line or location.line)
+    margin = " " * len(number)
+    place = f"{location.path}:{location.line}:{location.column}"
+    place += f" (cell {location.cell}, line {location.cell_line})" if location.cell else ""
+    message = "\n  ".join(map(printable, finding.message.split("\n")[:20]))
+    lines = [
+        f"{paint(f'error[{finding.code}]', 'red')}: {message}",
+        f"{margin}{paint('-->', 'blue')} {printable(place)}",
+    ]
+    if location.quote:
+        quote, underline = _excerpt(location)
+        bar = paint("|", "blue")
+        label = f"{paint(underline, 'red')} {printable(finding.label)}".rstrip()
+        lines += [f"{margin} {bar}", f"{paint(number, 'blue')} {bar} {quote}"]
+        lines.append(f"{margin} {bar} {label}")
+    for note in finding.notes:
+        lines.append(f"{paint('note', 'cyan')}: " + "\n".join(map(printable, note.split("\n"))))
+    if finding.help:
+        lines.append(f"{paint('help', 'green')}: {printable(finding.help)}")
+    return "\n".join(lines)
+
+
+def text_report(findings: Sequence[Finding], paint: Paint = _plain) -> str:
+    total = Counter(finding.location.path for finding in findings)
+    seen: Counter[str] = Counter()
+    parts = []
+    for finding in findings:
+        path = finding.location.path
+        seen[path] += 1
+        if seen[path] <= MAX_PER_PAGE:
+            parts.append(as_text(finding, paint))
+        elif seen[path] == MAX_PER_PAGE + 1:
+            parts.append(f"… and {counted(total[path] - MAX_PER_PAGE, 'more finding')} in {path}")
+    return "\n\n".join(parts)
+
+
+def _full_message(finding: Finding) -> str:
+    cell = finding.location
+    place = f"cell {cell.cell}, line {cell.cell_line}: " if cell.cell else ""
+    return place + finding.message + (f" ({finding.label})" if finding.label else "")
+
+
+def json_report(verdicts: Sequence[Verdict], findings: Sequence[Finding]) -> str:
+    def record(finding: Finding) -> dict[str, Any]:
+        where = finding.location
+        return {
+            "code": finding.code,
+            "path": where.path,
+            "line": where.line,
+            "column": where.column,
+            "message": _full_message(finding),
+            "notes": finding.notes,
+            "help": finding.help,
+            **({"cell": where.cell, "cell_line": where.cell_line} if where.cell else {}),
+        }
+
+    pages = [
+        {"path": verdict.lesson.path, "cached": verdict.ran.cached, **verdict.counts()}
+        for verdict in verdicts
+    ]
+    return json.dumps({"findings": list(map(record, findings)), "pages": pages})
+
+
+def github_annotation(finding: Finding, path: str) -> str:
+    """`path` is the finding's file as seen from the repository's root."""
+
+    def escaped(text: str, special: str = "") -> str:
+        return re.sub(f"[%\r\n{special}]", lambda match: f"%{ord(match[0]):02X}", text)
+
+    where = finding.location
+    lines = [_full_message(finding), *finding.notes, *([finding.help] if finding.help else [])]
+    properties = f"file={escaped(path, ':,')},line={where.line},col={where.column}"
+    return f"::error {properties},title={finding.code}::{escaped(chr(10).join(lines))}"

@@ -1,0 +1,102 @@
+"""`lessons bind`: give a marker to each unmarked number that has exactly one source."""
+
+import json
+import re
+from dataclasses import dataclass
+
+import click
+
+from site_code.check.agreement import bounds, significant_digits
+from site_code.check.report import counted, printable
+from site_code.check.verdict import Ran
+from site_code.commands.editing import apply, on_disk
+from site_code.commands.terminal import paint, show_findings
+from site_code.parse.lesson import Lesson
+from site_code.parse.numbers import Number
+from site_code.parse.source import Edit
+from site_code.pipeline import Checker
+from site_code.run.plan import make_plan
+from site_code.run.records import Run, Step, Value
+
+SMALL_INTEGER = 20  # Up to here, counts, sizes and indices coincide all the time.
+LISTED = 6
+
+
+@dataclass(frozen=True)
+class Choice:
+    expression: str = ""
+    doubt: str = ""
+
+
+def _search(number: Number) -> Step:
+    ranges = [list(map(float, bounds(number, scale))) for scale in number.scales]
+    return Step("search", json.dumps(ranges))
+
+
+def choose(number: Number, found: Value) -> Choice:
+    fits = [f"`{expression}`" for expression, _ in found.operands]
+    listed = ", ".join(fits[:LISTED]) + ", …" * (len(fits) > LISTED)
+    if not fits:
+        return Choice(doubt="nothing fits")
+    if len(fits) > 1:
+        return Choice(doubt=f"several fit: {listed}")
+    [(expression, value)] = found.operands
+    digits, written = significant_digits(number), number.value
+    is_integer = number.scales == (0,) and "." not in number.digits and "e" not in number.digits
+    is_named = expression.isidentifier()
+    is_exact = any(float(value) == float(written.scaleb(-scale)) for scale in number.scales)
+    # Among enough values, one will round to any few digits.
+    crowded = int(found.text) > 3 * 10 ** (digits - 1) and not (is_exact and is_named)
+    if (is_integer and abs(written) <= SMALL_INTEGER) or crowded or (digits < 2 and not is_exact):
+        return Choice(doubt=f"{listed} fits, but perhaps by chance")
+    return Choice(expression)
+
+
+def _insertion(lesson: Lesson, number: Number, expression: str) -> Edit | None:
+    """After the number, or after the code or formula that it ends."""
+    text, end = lesson.text.text, number.whole.end
+    if number.is_enclosed:
+        closer = re.compile(r"(?:\\,|\\%|[^`$\n\d])*?(?:`+|\$|\\\))").match(text, end)
+        if not closer:
+            return None
+        end = closer.end()
+    return on_disk(lesson, Edit(end, end, f"<!--= {expression} -->"))
+
+
+def run_bind(checker: Checker, names: list[str] | None, *, only_show: bool) -> int:
+    chosen = checker.chosen(names)
+    stoppers = [
+        each for lesson in chosen for each in Ran(lesson, make_plan(lesson), None).stoppers()
+    ]
+    lessons = [lesson for lesson in chosen if lesson.can_run and lesson.unmarked]
+    plans = [
+        make_plan(lesson, searches=[(each.span.start, _search(each)) for each in lesson.unmarked])
+        for lesson in lessons
+    ]
+    runs: dict[int, Run] = dict(checker.run_jobs([plan.job for plan in plans]))
+    changes, lines, doubts = [], [], 0
+    for index, (lesson, plan) in enumerate(zip(lessons, plans, strict=True)):
+        if runs[index].failure:
+            stoppers += Ran(lesson, plan, runs[index]).stoppers()
+            continue
+        edits = []
+        for number in sorted(lesson.unmarked, key=lambda number: number.span):
+            choice = choose(number, runs[index].values[plan.steps[number.span.start]])
+            if number.decimal_comma:
+                choice = Choice(doubt="it has a decimal comma")
+            edit = _insertion(lesson, number, choice.expression) if choice.expression else None
+            if edit:
+                edits.append(edit)
+                story = f"is `{choice.expression}`"
+            else:
+                doubts += 1
+                story = f"is left: {choice.doubt or f'mark it with `{choice.expression}` yourself'}"
+            place = paint(str(lesson.text.locate(number.span)), "green" if edit else "yellow")
+            lines.append(f"{place}: {printable(f'{number.text} {story}')}")
+        changes.append((lesson, edits))
+    apply(changes, only_show=only_show)
+    show_findings(stoppers)
+    count = sum(len(edits) for _, edits in changes)
+    done = f"{'would bind' if only_show else 'bound'} {counted(count, 'number')}"
+    click.echo("\n".join([*lines, done + f"; {doubts} left without a marker" * bool(doubts)]))
+    return 1 if stoppers or (not only_show and checker.reread(names).findings) else 0

@@ -1,0 +1,70 @@
+"""Edit a lesson's file: only within the spans asked for, and only if it is unchanged."""
+
+import codecs
+import difflib
+import json
+from collections.abc import Sequence
+
+import click
+
+from site_code.commands.terminal import paint
+from site_code.parse.finding import CannotCheck
+from site_code.parse.lesson import Lesson
+from site_code.parse.source import NEWLINE, Edit, edited
+from site_code.run.cache import write_atomically
+
+
+def on_disk(lesson: Lesson, edit: Edit) -> Edit | None:
+    """An edit of the lesson's text as an edit of its file.
+
+    None if the text is a snippet's: other pages may include it, and need other values.
+    """
+    source = lesson.text
+    (first, start), (last, end) = source.place(edit.start), source.place(edit.end)
+    if first.file is not source.file or last.file is not source.file:
+        return None
+    text, data = edit.text, source.file.text
+    begin, finish = first.offsets[start], last.offsets[end]
+    if source.is_notebook:
+        text = json.dumps(text, ensure_ascii=data.isascii() and "\\u" in data)[1:-1]
+        if edit.end > edit.start:  # The next character may be in the next string of the list.
+            before = last.offsets[end - 1]
+            finish = before + (1 if data[before] != "\\" else 6 if data[before + 1] == "u" else 2)
+        if '"' in data[begin:finish]:
+            return None
+    elif data[begin:finish] != source.text[edit.start : edit.end]:
+        return None
+    return Edit(begin, finish, text)
+
+
+def new_bytes(lesson: Lesson, edits: Sequence[Edit]) -> bytes:
+    file = lesson.text.file
+    mark = codecs.BOM_UTF8 if file.data.startswith(codecs.BOM_UTF8) else b""
+    return mark + edited(file.text, edits).encode()
+
+
+def apply(changes: Sequence[tuple[Lesson, Sequence[Edit]]], *, only_show: bool) -> None:
+    changes = [(lesson, edits) for lesson, edits in changes if edits]
+    try:
+        for lesson, _ in changes:
+            if lesson.page.path.read_bytes() != lesson.text.file.data:
+                advice = "no file was changed, so run the command again"
+                raise CannotCheck(f"{lesson.path} changed after it was checked; {advice}")
+        for lesson, edits in changes:
+            if only_show:
+                _show(lesson, edits)
+            else:
+                path = lesson.page.path.resolve()  # A link stays a link.
+                write_atomically(path, new_bytes(lesson, edits), path.stat().st_mode)
+    except OSError as error:
+        raise CannotCheck(f"cannot edit {lesson.path}: {error.strerror}") from None
+
+
+def _show(lesson: Lesson, edits: Sequence[Edit]) -> None:
+    before = lesson.text.file.text
+    old, new = NEWLINE.split(before), NEWLINE.split(edited(before, edits))
+    names = (f"a/{lesson.path}", f"b/{lesson.path}")
+    for line in difflib.unified_diff(old, new, *names, n=1, lineterm=""):
+        colour = {"+": "green", "-": "red", "@": "cyan"}.get(line[0])
+        click.echo(paint(line, colour) if colour else line)
+    click.echo()

@@ -1,0 +1,144 @@
+"""`lessons vary`: is this sentence true, or only true for this seed?"""
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from decimal import Decimal
+
+import click
+
+from site_code.check.report import counted, printable
+from site_code.check.verdict import Answer, Ran, judge
+from site_code.commands.terminal import paint, show_findings
+from site_code.parse.blocks import parse_python
+from site_code.parse.finding import CannotCheck, Finding
+from site_code.parse.lesson import Lesson
+from site_code.parse.markers import Marker
+from site_code.pipeline import Checker
+from site_code.run.plan import make_plan
+from site_code.run.records import Job
+
+MAX_RUNS = 10_000
+_RANGE = re.compile(r"(-?\d+)\.\.(-?\d+)(?:\.\.([1-9]\d*))?")
+
+
+def read_setting(setting: str) -> tuple[str, list[str]]:
+    """The name, and each value as Python source."""
+    name, _, given = (part.strip() for part in setting.partition("="))
+    if not name.isidentifier() or not given:
+        raise CannotCheck(f"expected NAME=VALUES, as in SEED=0..19 or RATE=0.01,0.1, not {setting}")
+    if span := _RANGE.fullmatch(given):
+        numbers = range(int(span[1]), int(span[2]) + 1, int(span[3] or 1))
+        if not numbers or numbers[MAX_RUNS:]:
+            raise CannotCheck(f"{given} must rise, and hold at most {MAX_RUNS:,} values")
+        return name, list(map(str, numbers))
+    try:
+        match ast.parse(f"[{given}]", mode="eval").body:
+            case ast.List(items):  # A shell takes the quotes off a word, so a bare one is text.
+                values = [
+                    each.id if isinstance(each, ast.Name) else ast.literal_eval(each)
+                    for each in items
+                ]
+                return name, list(map(repr, values))
+    except (SyntaxError, ValueError):
+        pass
+    raise CannotCheck(f"cannot read {given}: give whole numbers as A..B, or literals with commas")
+
+
+def _assignments(tree: ast.Module) -> Iterator[tuple[ast.expr, ast.expr]]:
+    for statement in tree.body:
+        match statement:
+            case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if len(targets) == len(values):
+                yield from zip(targets, values, strict=True)
+            case ast.Assign(targets, value):
+                yield from ((target, value) for target in targets)
+            case ast.AnnAssign(target, _, ast.expr() as value):
+                yield target, value
+
+
+def with_value(job: Job, name: str, source: str) -> Job:
+    for index, step in enumerate(job.steps):
+        try:
+            tree = parse_python(step.code if step.kind == "python" else "")
+        except SyntaxError:
+            continue
+        for target, value in _assignments(tree):
+            if isinstance(target, ast.Name) and target.id == name:
+                lines = step.code.encode().split(b"\n")
+                first, last = value.lineno - 1, (value.end_lineno or value.lineno) - 1
+                # The line count stays, so that a failure still points at the right line.
+                new = f"({source}{chr(10) * (last - first)})".encode()
+                lines[first : last + 1] = [
+                    lines[first][: value.col_offset] + new + lines[last][value.end_col_offset :]
+                ]
+                steps = list(job.steps)
+                steps[index] = replace(step, code=b"\n".join(lines).decode())
+                return replace(job, steps=tuple(steps))
+    raise CannotCheck(f"no block in {job.path} has a top-level assignment `{name} = ...`")
+
+
+def _claim_line(answers: list[Answer], runs: int) -> str:
+    held = sum(answer.finding is None for answer in answers)
+    marker = answers[0].marker
+    tally = paint(f"{held} of {runs}", "green" if held == runs else "yellow")
+    return f"{tally}  {printable(marker.words)}  `{printable(marker.expression)}`"
+
+
+def _number_line(answers: list[Answer], runs: int) -> str:
+    marker = answers[0].marker
+    numbers = [answer for answer in answers if answer.value.kind == "number"]
+    if numbers:
+        numbers.sort(key=lambda answer: Decimal(answer.value.text))
+        low, high = numbers[0].spelt, numbers[-1].spelt
+        spread = f"is always {low}" if low == high else f"ranges from {low} to {high}"
+    else:
+        tally = Counter(answer.value.text for answer in answers).most_common(5)
+        spread = "is " + ", ".join(f"{text} ({count})" for text, count in tally)
+    spread += f", in {len(numbers)} of {runs} runs" * (0 < len(numbers) < runs)
+    return printable(f"{marker.written} {spread}  `{marker.expression}`")
+
+
+def _report(lesson: Lesson, answers: dict[Marker, list[Answer]], runs: int) -> None:
+    sections = (("Numbers", "value", _number_line), ("Claims", "claim", _claim_line))
+    for title, kind, line in sections:
+        markers = [marker for marker in answers if marker.kind == kind]
+        if markers:
+            click.echo(paint(title, "blue"))
+            for marker in sorted(markers, key=lambda marker: marker.span):
+                click.echo(f"  {lesson.text.locate(marker.span)}: {line(answers[marker], runs)}")
+            click.echo()
+
+
+def run_vary(checker: Checker, page: str, setting: str) -> int:
+    name, values = read_setting(setting)
+    lesson = checker.lessons[page]
+    # What other lessons compute does not vary with this one.
+    lesson = replace(lesson, markers=[marker for marker in lesson.markers if not marker.page])
+    plan = make_plan(lesson)
+    if not lesson.can_run:
+        show_findings(lesson.findings)
+        return 1
+    answers: dict[Marker, list[Answer]] = {}
+    failures: dict[int, Finding] = {}
+    for index, run in checker.run_jobs([with_value(plan.job, name, value) for value in values]):
+        ran = Ran(lesson, plan, run)
+        faults = ran.stoppers()
+        for answer in judge(ran, {}).answers:
+            answers.setdefault(answer.marker, []).append(answer)
+            faults += (
+                [answer.finding] if answer.finding and answer.finding.code == "bad-marker" else []
+            )
+        if faults:
+            message = f"with {name}={values[index]}: {faults[0].message}"
+            failures[index] = replace(faults[0], message=message)
+    _report(lesson, answers, len(values))
+    show_findings([failures[index] for index in sorted(failures)])
+    claims = [each for marker, each in answers.items() if marker.kind == "claim"]
+    firm = sum(sum(not answer.finding for answer in each) == len(values) for each in claims)
+    failed = f", {len(failures)} failed" * bool(failures)
+    click.echo(
+        f"{counted(len(values), 'run')}{failed}; claims that always held: {firm}/{len(claims)}"
+    )
+    return 1 if failures else 0

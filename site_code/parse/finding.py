@@ -1,0 +1,58 @@
+"""A finding: one problem, and the place in the author's text that it points at."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Code = Literal[
+    "wrong-number",
+    "false-claim",
+    "unbound-number",
+    "bad-marker",
+    "bad-fence",
+    "block-failed",
+    "over-limit",
+    "bad-page",
+    "fragile-number",
+]
+
+
+@dataclass(frozen=True)
+class Location:
+    """A place in a file on disk, with the line to quote. Lines and columns count from 1."""
+
+    path: str
+    line: int = 1
+    column: int = 1
+    # In a notebook the line on disk is JSON, so the quoted line is the cell's own.
+    quote: str = ""
+    quote_column: int = 1
+    width: int = 0
+    cell: int = 0
+    cell_line: int = 0
+
+    def __str__(self) -> str:
+        if self.cell:
+            return f"{self.path}, cell {self.cell}, line {self.cell_line}"
+        return f"{self.path}:{self.line}"
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: Code
+    location: Location
+    message: str
+    label: str = ""  # Stands beside the underline.
+    notes: tuple[str, ...] = ()
+    help: str = ""
+
+
+class Refused(Exception):
+    """A page cannot be read any further."""
+
+    def __init__(self, finding: Finding) -> None:
+        super().__init__(finding.message)
+        self.finding = finding
+
+
+class CannotCheck(Exception):
+    """The engine could not do its job, so there is no verdict."""

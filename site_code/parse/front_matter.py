@@ -1,0 +1,43 @@
+"""Separate a Markdown page's front matter from its body, where MkDocs would."""
+
+import re
+
+import yaml
+
+from site_code.parse.finding import Finding, Location, Refused
+from site_code.parse.source import File, Line
+
+_YAML = re.compile(r"-{3}[ \t]*\n(.*?\n)(?:\.{3}|-{3})[ \t]*\n", re.DOTALL)
+_BARE = re.compile(r"(?: {0,3}[A-Za-z0-9_-]+:.*(?:\n|$)(?:(?: {4}|\t).*\S.*(?:\n|$))*)+")
+_LESSON_KEY = re.compile(r"\s*lessons?\s*:")
+
+
+def split_front_matter(file: File) -> tuple[list[Line], list[Line], object, Location]:
+    """The front matter's lines, the body's, the `lesson:` settings, and where those stand."""
+    lines = file.lines()
+    text = "\n".join(line.text for line in lines)
+    match = _YAML.match(text) or _BARE.match(text)
+    count = len(match[0].removesuffix("\n").split("\n")) if match else 0
+    keys = (line for line in lines[:count] if _LESSON_KEY.match(line.text))
+    key = next(keys, None)
+    location = key.locate(0, len(key.text)) if key else Location(file.path)
+
+    data: object = {}
+    if match and match.re is _YAML:
+        try:
+            data = yaml.safe_load(match[1])
+        except (yaml.YAMLError, ValueError, RecursionError) as error:
+            if key:
+                message = f"the front matter is not valid YAML: {getattr(error, 'problem', error)}"
+                raise Refused(Finding("bad-page", location, message)) from None
+            data = None
+    if not isinstance(data, dict):  # MkDocs shows it as prose.
+        return [], lines, None, location
+    if key and data.get("lesson") is None:
+        message = "these settings would be ignored"
+        advice = "write `lesson:` between two `---` lines, and indent its settings under it"
+        raise Refused(Finding("bad-page", location, message, help=advice))
+    while count < len(lines) - 1 and not lines[count].text:
+        count += 1
+    end = Line("", file, [len(file.text)])
+    return lines[:count], lines[count:] or [end], data.get("lesson"), location

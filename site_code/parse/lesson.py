@@ -1,0 +1,53 @@
+"""A lesson: everything that the parser found on one page."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from site_code.parse.blocks import Block
+from site_code.parse.fences import Fence
+from site_code.parse.finding import Finding
+from site_code.parse.markers import Marker
+from site_code.parse.numbers import Number
+from site_code.parse.settings import Settings
+from site_code.parse.source import Source, Span
+
+
+@dataclass(frozen=True)
+class Page:
+    """A file that the site publishes."""
+
+    name: str  # Relative to the docs folder.
+    path: Path
+    address: str  # Of its HTML file, relative to the built site.
+    generated: str | None = None  # The text of a page that another plugin made.
+
+
+@dataclass
+class Lesson:
+    page: Page
+    path: str  # Relative to the site's settings file, as findings name it.
+    settings: Settings
+    source: Source | None = None  # None if the page could not be read.
+    body: str = ""  # A Markdown page's text, before snippets are filled in.
+    is_lesson: bool = False
+    blocks: list[Block] = field(default_factory=list)
+    fences: list[Fence] = field(default_factory=list)  # Those that are only shown.
+    markers: list[Marker] = field(default_factory=list)
+    dead_markers: list[Span] = field(default_factory=list)  # Malformed, or commented out.
+    unmarked: list[Number] = field(default_factory=list)
+    unmarkable: list[Number] = field(default_factory=list)  # In alt text and `text` fences.
+    written: list[str] = field(default_factory=list)  # The digits of every number in the prose.
+    findings: list[Finding] = field(default_factory=list)
+    snippets: list[str] = field(default_factory=list)
+
+    @property
+    def can_run(self) -> bool:
+        return self.source is not None and not any(
+            finding.code == "bad-fence" for finding in self.findings
+        )
+
+    @property
+    def text(self) -> Source:
+        """The source of a lesson that is known to have been read."""
+        assert self.source is not None
+        return self.source

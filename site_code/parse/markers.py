@@ -1,0 +1,110 @@
+"""Markers: the comments that tie a number or a claim to the run."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from site_code.parse.blocks import parse_python
+from site_code.parse.numbers import Number
+from site_code.parse.source import Source, Span
+
+Kind = Literal["value", "claim", "exempt"]
+_KINDS: dict[str, Kind] = {"=": "value", "?": "claim", "!": "exempt"}
+
+# Near misses are taken too: a mistyped claim must not pass as an ordinary comment.
+OPENER = re.compile(
+    r"<(?:!--|(?P<typo>!--\s{1,9}(?!!)|!-|--|!---|![—–]-?))(?P<sigil>[=?!])(?![=?!]{2})"
+)
+_BODY = re.compile(r"(?:(?!-->|<!--|\n[> \t]*+\n).)*+", re.DOTALL)
+_FROM = re.compile(r"from\s+([^:]*?)\s*:\s*")
+
+
+@dataclass(frozen=True)
+class Marker:
+    kind: Kind
+    span: Span
+    expression: str = ""  # For an exemption, the reason.
+    page: str = ""  # The lesson that `from PAGE:` names.
+    number: Number | None = None
+    code: str | None = None  # The inline code that it follows.
+    subject: Span | None = None  # The number, code or formula that it vouches for.
+    words: str = ""  # For a claim, the words before it.
+    fault: str = ""
+    advice: str = ""
+
+    @property
+    def written(self) -> str:
+        """What the author wrote that this marker checks."""
+        return self.number.text if self.number else self.code or self.words
+
+    def refused(self, fault: str, advice: str) -> "Marker":
+        return self if self.fault else replace(self, fault=fault, advice=advice)
+
+
+def find_markers(source: Source, span: Span) -> Iterator[Marker]:
+    """Everything that looks like a marker. The renderer decides which of them are in code."""
+    text, done = source.text, span.start
+    while opener := OPENER.search(text, done, span.end):
+        marker = Marker(_KINDS[opener["sigil"]], Span(*opener.span()))
+        done = opener.end()
+        if opener["typo"]:
+            advice = f"start it with exactly <!--{opener['sigil']}"
+            marker = marker.refused(f"`{opener[0]}` does not open a marker", advice)
+            if not opener[0].startswith("<!--"):
+                yield marker
+                continue
+        body = _BODY.match(text, done, span.end)
+        assert body
+        line, column = source.place(opener.start())
+        before = line.text[max(0, column - 200) : column]
+        quoted = "`" in body[0] and len(re.findall("`+", before)) % 2
+        if quoted or not text.startswith("-->", body.end(), span.end):
+            yield marker.refused("this marker is never closed", "end it with -->")
+            continue
+        done = body.end() + len("-->")
+        depth = before[: len(before) - len(before.lstrip("> \t"))].count(">")
+        content = re.sub(rf"\n(?:[ \t]*>){{0,{depth}}}[ \t]*", " ", body[0]).strip()
+        yield _read(replace(marker, span=Span(opener.start(), done)), content)
+
+
+def _read(marker: Marker, content: str) -> Marker:
+    if marker.kind == "exempt":
+        marker = replace(marker, expression=content)
+        advice = "say why the number is not a result, as in <!--! a year -->"
+        return marker if content else marker.refused("this exemption gives no reason", advice)
+    if quote := _FROM.match(content):
+        marker, content = replace(marker, page=quote[1] or "?"), content[quote.end() :]
+    marker = replace(marker, expression=content)
+    if not content:
+        return marker.refused("this marker is empty", "write a Python expression in it")
+    try:
+        tree = parse_python(f"({content}\n)")
+        if _always_true(tree):
+            advice = "compare values that could turn out otherwise"
+            return marker.refused(f"`{content}` cannot fail", advice)
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        if re.search("[“”‘’]", content):
+            return marker.refused("this marker has curly quotes", "use straight quotes")
+        if re.search(r"[^\S \t]", content):
+            return _read(marker, re.sub(r"\s", " ", content))
+        reason = error.msg if isinstance(error, SyntaxError) else "it cannot be parsed"
+        advice = "write one Python expression, or `from PAGE: expression`"
+        return marker.refused(f"this marker is not a Python expression: {reason}", advice)
+    return marker
+
+
+def _always_true(tree: ast.Module) -> bool:
+    def holds(node: ast.AST) -> bool:
+        match node:
+            case ast.Constant(value):
+                return value is True
+            case ast.BoolOp(ast.Or(), values):
+                return any(map(holds, values))
+            case ast.Compare(left, [ast.Eq() | ast.LtE() | ast.GtE() | ast.Is()], [right]):
+                calls = any(isinstance(part, ast.Call) for part in ast.walk(left))
+                return not calls and ast.dump(left) == ast.dump(right)
+        return False
+
+    return any(isinstance(node, ast.Expr) and holds(node.value) for node in tree.body)

@@ -1,0 +1,101 @@
+"""The settings of a site and of a page, with no trace of the site generator."""
+
+import difflib
+import math
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any
+
+MEGABYTE = 1_000_000
+MAX_SOURCE = 5 * MEGABYTE
+PAGE_SETTINGS = ("unbound", "timeout", "depends")
+
+
+@dataclass(frozen=True)
+class Settings:
+    unbound: str = "match"
+    timeout: float = 300
+    max_output: float = 5
+    jobs: int | str = "auto"
+    preload: tuple[str, ...] = ()
+    mathml: bool = False
+    install: str = ""
+    depends: tuple[str, ...] | None = None  # An empty list still vouches for the page.
+
+    @property
+    def processes(self) -> int:
+        if isinstance(self.jobs, int):
+            return self.jobs
+        if hasattr(os, "sched_getaffinity"):
+            return len(os.sched_getaffinity(0))
+        return os.cpu_count() or 1
+
+
+SITE_SETTINGS = tuple(item.name for item in fields(Settings) if item.name != "depends")
+
+
+@dataclass(frozen=True)
+class Site:
+    """What the engine needs to know about a site."""
+
+    config_file: Path
+    docs: Path
+    output: Path
+    settings: Settings = Settings()
+    extensions: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+
+    @property
+    def root(self) -> Path:
+        return self.config_file.parent
+
+    def relative(self, path: Path | str) -> str:
+        return Path(os.path.relpath(path, self.root)).as_posix()
+
+
+def _positive(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and 0 < value < math.inf
+
+
+def _texts(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) and item for item in value)
+
+
+_RULES: dict[str, tuple[Callable[[object], bool], str]] = {
+    "unbound": (lambda value: value in ("match", "error", "ignore"), "match, error or ignore"),
+    "timeout": (_positive, "a positive number of seconds"),
+    "max_output": (_positive, "a positive number of megabytes"),
+    "jobs": (
+        lambda value: value == "auto" or (isinstance(value, int) and _positive(value)),
+        "auto or a positive whole number",
+    ),
+    "preload": (_texts, "a list of module names"),
+    "mathml": (lambda value: isinstance(value, bool), "true or false"),
+    "install": (lambda value: isinstance(value, str), "a command, as text"),
+    "depends": (_texts, "a list of files"),
+}
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """The choice that `word` probably misspells, or nothing."""
+    return "".join(difflib.get_close_matches(word.lower()[:100], list(choices), 1))
+
+
+def updated(settings: Settings, given: object, allowed: tuple[str, ...]) -> Settings:
+    """Lay the author's values over `settings`. Raises ValueError, naming the wrong one."""
+    if given is None:
+        return settings
+    if not isinstance(given, Mapping):
+        raise ValueError(f"expected settings such as `unbound: error`, not {given!r}")
+    changes: dict[str, Any] = {}
+    for name, value in given.items():
+        if name not in allowed:
+            meant = suggestion(str(name), allowed)
+            hint = f"did you mean `{meant}`?" if meant else f"use {', '.join(allowed)}"
+            raise ValueError(f"there is no setting `{name}` here; {hint}")
+        accepts, expected = _RULES[name]
+        if not accepts(value):
+            raise ValueError(f"`{name}` must be {expected}, not {value!r}")
+        changes[name] = tuple(value) if isinstance(value, list) else value
+    return replace(settings, **changes)

@@ -1,0 +1,102 @@
+"""Fill in snippets with the real extension, and trace each line to the file it came from."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from site_code.parse.finding import Finding, Refused
+from site_code.parse.settings import Site
+from site_code.parse.source import File, Line, read_file
+
+EXTENSION = "pymdownx.snippets"
+PAGE_FOLDER = "$page_folder"  # In a base path, stands for the folder of the page being read.
+
+
+class Snippets:
+    def __init__(self, site: Site, page: Path) -> None:
+        self.site = site
+        self.page = page
+        self.config = site.extensions.get(EXTENSION)
+        self.files: dict[str, File] = {}
+
+    def expand(self, lines: list[Line], *, last: bool) -> list[Line]:
+        """`last` says that these lines end the page, so that `auto_append` follows them."""
+        if self.config is None:
+            return lines
+        appended = self.config.get("auto_append", []) if last else []
+        if not appended and not any("8<-" in line.text for line in lines):
+            return lines
+        engine = self._engine(self.config)
+        result: list[Line] = []
+        for group in _directives(lines, engine):
+            texts = [line.text for line in group]
+            result += self._include(engine, texts, group[0]) if "8<-" in texts[0] else group
+        for name in appended:
+            result += self._include(engine, ["", f'--8<-- "{name}"'], lines[-1])
+        return result or [lines[0]._replace(text="")]
+
+    def _engine(self, config: Any) -> Any:
+        from markdown import Markdown
+        from pymdownx.snippets import SnippetExtension, SnippetPreprocessor
+
+        bases = config.get("base_path", ["."])
+        folders = [
+            str(self.site.root / str(base).replace(PAGE_FOLDER, str(self.page.parent)))
+            for base in (bases if isinstance(bases, list) else [bases])
+        ]
+        # A missing snippet would silently take its code and its numbers out of the lesson.
+        own = {"base_path": folders, "auto_append": [], "check_paths": True}
+        options = SnippetExtension(**{**config, **own}).getConfigs()
+        return SnippetPreprocessor(options, Markdown())
+
+    def _include(self, engine: Any, texts: list[str], directive: Line) -> list[Line]:
+        origins: dict[str, deque[Line]] = defaultdict(deque)
+        origins[directive.text.strip()].append(directive)
+
+        def read_lines(path: str) -> list[str]:
+            file = self.files[path] = read_file(self.site.relative(path), Path(path))
+            lines = file.lines()
+            for line in lines:
+                origins[line.text.strip()].append(line)
+            return [line.text for line in lines] if file.text else []
+
+        engine.read_lines = read_lines
+        try:
+            expanded = engine.run(texts)
+        except Refused:
+            raise
+        except Exception as error:
+            location = directive.locate(0, len(directive.text))
+            message = f"the snippet cannot be included: {error}"
+            raise MissingSnippet(Finding("bad-page", location, message)) from None
+        return [_traced(text, origins[text.strip()], directive) for text in expanded]
+
+
+class MissingSnippet(Refused):
+    pass
+
+
+def _directives(lines: list[Line], engine: Any) -> Iterator[list[Line]]:
+    """Each line alone, but a list of paths between two bare markers as one group."""
+    group: list[Line] = []
+    for line in lines:
+        match = "8<-" in line.text and engine.RE_ALL_SNIPPETS.match(line.text)
+        toggles = bool(match and match["block_marker"] and not match["escape"])
+        inside = bool(group) != toggles
+        group.append(line)
+        if not inside:
+            yield group
+            group = []
+    if group:
+        yield group
+
+
+def _traced(text: str, candidates: deque[Line], directive: Line) -> Line:
+    if not candidates:  # Downloaded, or unescaped: all we know is the directive.
+        return directive._replace(text=text, offsets=[directive.offsets[0]] * (len(text) + 1))
+    origin = candidates[0]
+    candidates.rotate(-1)
+    shift = len(origin.text.rstrip()) - len(text.rstrip())
+    columns = (min(max(column + shift, 0), len(origin.text)) for column in range(len(text) + 1))
+    return origin._replace(text=text, offsets=[origin.offsets[column] for column in columns])

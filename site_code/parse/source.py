@@ -1,0 +1,139 @@
+"""A page's text as the parser sees it, and the way back to the bytes on disk."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from site_code.parse.finding import Finding, Location, Refused
+from site_code.parse.settings import MAX_SOURCE, MEGABYTE
+
+NEWLINE = re.compile(r"\r\n|\r|\n")
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+
+class Edit(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+def edited(text: str, edits: Iterable[Edit]) -> str:
+    """Apply edits that do not overlap. Insertions at one place keep their order."""
+    pieces, done = [], 0
+    for start, end, new in sorted(edits, key=lambda edit: edit[:2]):
+        pieces += [text[done:start], new]
+        done = max(done, end)
+    return "".join(pieces) + text[done:]
+
+
+@dataclass(frozen=True, eq=False)
+class File:
+    path: str
+    data: bytes
+    text: str
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *(match.end() for match in NEWLINE.finditer(self.text))]
+
+    def lines(self) -> list["Line"]:
+        return [
+            Line(text, self, range(start, start + len(text) + 1))
+            for start, text in zip(self.line_starts, NEWLINE.split(self.text), strict=True)
+        ]
+
+
+def decode(path: str, data: bytes) -> File:
+    if len(data) > MAX_SOURCE:
+        message = f"the file is larger than the source size limit of {MAX_SOURCE // MEGABYTE} MB"
+        advice = "split the page, move its data into a file, or clear a notebook's outputs"
+        raise Refused(Finding("over-limit", Location(path), message, help=advice))
+    try:
+        return File(path, data, data.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        before = NEWLINE.split(error.object[: error.start].decode())
+        location = Location(path, len(before), len(before[-1]) + 1)
+        message = f"the file is not UTF-8: byte 0x{error.object[error.start]:02x} cannot be read"
+        raise Refused(Finding("bad-page", location, message, help="save it as UTF-8")) from None
+
+
+def read_file(path: str, on_disk: Path) -> File:
+    try:
+        with on_disk.open("rb") as stream:
+            return decode(path, stream.read(MAX_SOURCE + 1))
+    except OSError as error:
+        message = f"the file cannot be read: {error.strerror}"
+        raise Refused(Finding("bad-page", Location(path), message)) from None
+
+
+class Line(NamedTuple):
+    text: str
+    file: File
+    offsets: Sequence[int]  # Where each character, and the line's end, stands in the file's text.
+    cell: int = 0
+    cell_line: int = 0
+
+    def locate(self, column: int = 0, width: int = 0) -> Location:
+        column = min(column, len(self.text))
+        offset = self.offsets[column]
+        row = bisect_right(self.file.line_starts, offset)
+        return Location(
+            path=self.file.path,
+            line=row,
+            column=offset - self.file.line_starts[row - 1] + 1,
+            quote=self.text,
+            quote_column=column + 1,
+            width=min(width, len(self.text) - column),
+            cell=self.cell,
+            cell_line=self.cell_line,
+        )
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A run of lines. A Markdown page is one cell of prose."""
+
+    rows: range
+    is_code: bool = False
+    data: Mapping[str, Any] = field(default_factory=dict)  # A notebook's own record of the cell.
+
+
+@dataclass(frozen=True)
+class Source:
+    """A page without its front matter, with snippets filled in and plain line ends."""
+
+    file: File
+    lines: list[Line]
+    cells: list[Cell]
+
+    @cached_property
+    def text(self) -> str:
+        return "\n".join(line.text for line in self.lines)
+
+    @cached_property
+    def starts(self) -> list[int]:
+        return [0, *accumulate(len(line.text) + 1 for line in self.lines)]
+
+    @property
+    def is_notebook(self) -> bool:
+        return self.file.path.endswith(".ipynb")
+
+    def span(self, rows: range) -> Span:
+        return Span(self.starts[rows.start], self.starts[rows.stop] - 1)
+
+    def place(self, offset: int) -> tuple[Line, int]:
+        row = min(bisect_right(self.starts, offset), len(self.lines)) - 1
+        return self.lines[row], offset - self.starts[row]
+
+    def locate(self, span: Span) -> Location:
+        line, column = self.place(span.start)
+        return line.locate(column, span.end - span.start)

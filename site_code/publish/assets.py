@@ -1,0 +1,63 @@
+"""The files that lessons need beside their HTML: styles, scripts and pictures."""
+
+import hashlib
+from contextlib import suppress
+from pathlib import Path
+
+from mkdocs.utils import get_relative_url, write_file
+
+from site_code.parse.finding import CannotCheck
+from site_code.run.cache import FOLDER, write_atomically
+from site_code.run.environment import installed_packages
+from site_code.run.fingerprints import digest
+
+HOME = "assets/lessons"
+STATIC = Path(__file__).with_name("static")
+STYLE, SCRIPT = f"{HOME}/lessons.css", f"{HOME}/provenance.js"
+
+
+class Assets:
+    def __init__(self, root: Path, site: str) -> None:
+        self.root = root
+        self.site = Path(site)
+        self._written: set[str] = set()
+
+    def put(self, path: str, data: bytes) -> None:
+        if path not in self._written:
+            write_file(data, str(self.site / path))
+            self._written.add(path)
+
+    def static(self, path: str) -> None:
+        self.put(path, (STATIC / Path(path).name).read_bytes())
+
+    def picture(self, data: bytes, suffix: str, page_url: str) -> str:
+        path = f"{HOME}/{hashlib.sha256(data).hexdigest()[:16]}.{suffix}"
+        self.put(path, data)
+        return get_relative_url(path, page_url)
+
+    def chart_script(self, page_url: str) -> str:
+        """The tag that makes a page's charts interactive."""
+        script, vega = f"{HOME}/charts.js", f"{HOME}/vega.js"
+        if vega not in self._written:
+            self.static(script)
+            self.put(vega, self._vega())
+        return f'<script defer src="{get_relative_url(script, page_url)}"></script>'
+
+    def _vega(self) -> bytes:
+        """Bundling takes seconds, so the result is kept, named after its maker and its digest."""
+        maker = digest([each for each in installed_packages() if each.startswith("vl_convert")])
+        folder = self.root / FOLDER
+        for kept in folder.glob("vega-*.js"):
+            with suppress(OSError):
+                data = kept.read_bytes()
+                if kept.stem == f"vega-{maker}-{hashlib.sha256(data).hexdigest()}":
+                    return data
+                kept.unlink()
+        try:
+            import vl_convert
+        except ImportError:
+            raise CannotCheck("charts need the package vl-convert-python; install it") from None
+        data = vl_convert.javascript_bundle().encode()  # type: ignore[call-arg]
+        with suppress(OSError):
+            write_atomically(folder / f"vega-{maker}-{hashlib.sha256(data).hexdigest()}.js", data)
+        return data

@@ -1,0 +1,53 @@
+"""Hold a page's final HTML against what was checked, in case something changed it since."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from site_code.check.verdict import Verdict
+from site_code.parse.finding import Code, Finding, Location
+from site_code.parse.prose import read_prose
+from site_code.publish.blocks import anchor, without_blocks
+from site_code.publish.fences import UNCHECKED
+
+_OTHERS = "another plugin or extension put it there; write it in the page itself"
+
+
+def audit(path: str, html: str, verdict: Verdict | None) -> Iterator[Finding]:
+    def finding(code: Code, message: str, advice: str = _OTHERS) -> Finding:
+        return Finding(code, Location(path), message, help=advice)
+
+    prose = without_blocks(html)
+    comments = r"(?s)<!--.*?-->"
+    shown = re.sub(comments, "", prose)
+    if f"<div {UNCHECKED}>" in shown:
+        yield finding("bad-fence", "the rendered page has a fence that asked to be run and was not")
+    if any(re.match(r"<!--[=?](?![=?])", comment) for comment in re.findall(comments, prose)):
+        yield finding("bad-marker", "the rendered page has a marker that was not checked")
+    if verdict is None:
+        return
+
+    lesson = verdict.lesson
+    moved = "simplify the Markdown around it"
+    anchors = Counter(re.findall(r'<div class="lesson-block" id="([^"]*)"', shown))
+    for index, block in enumerate(lesson.blocks):
+        if anchors[anchor(index)] != 1:
+            message = f"this block was rendered {anchors[anchor(index)]} times, not once"
+            yield Finding("bad-fence", lesson.text.locate(block.span), message, help=moved)
+    facts = set(re.findall(r'<span class="live-\w+" data-fact="(\d+)"', shown))
+    for index, answer in enumerate(verdict.answers):
+        if str(index) not in facts:
+            message = "what this marker checked is not in the rendered page"
+            yield Finding("bad-marker", lesson.text.locate(answer.marker.span), message, help=moved)
+    if lesson.settings.unbound == "ignore":
+        return
+    accounted = Counter(lesson.written)
+    for number in read_prose(shown).numbers():
+        if number.is_name:
+            continue
+        accounted[number.digits] -= 1
+        matches = lesson.settings.unbound == "match" and verdict.ran.sources.hold
+        if accounted[number.digits] < 0 and not (matches and matches(number)):
+            yield finding(
+                "unbound-number", f"the rendered page shows {number.text}, which was not checked"
+            )

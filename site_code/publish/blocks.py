@@ -1,0 +1,107 @@
+"""A block on the page: its source and its outputs, laid out as its options ask."""
+
+import re
+from collections.abc import Callable
+from html import escape
+from typing import Any
+
+from markdown import Markdown
+
+from site_code.parse.blocks import Block
+from site_code.parse.headers import HIGHLIGHT_OPTIONS, is_on
+from site_code.publish.fences import Fences, highlight
+from site_code.publish.outputs import as_shown, merged, text_html
+from site_code.run.records import Output
+
+# The audit and the search index skip what these enclose.
+_FRAMED = re.compile(r"<!--lesson-block (\d+)-->.*?<!--/lesson-block \1-->", re.DOTALL)
+_FRAME = re.compile(r"<!--/?lesson-block \d+-->")
+
+
+def anchor(index: int) -> str:
+    return f"block-{index + 1}"
+
+
+def framed(index: int, inner: str) -> str:
+    return f"<!--lesson-block {index}-->{inner}<!--/lesson-block {index}-->"
+
+
+def block_frame(index: int, inner: str) -> str:
+    return f'<div class="lesson-block" id="{anchor(index)}">{framed(index, inner)}</div>'
+
+
+def without_blocks(html: str) -> str:
+    return _FRAMED.sub("", html)
+
+
+def without_frames(html: str) -> str:
+    return _FRAME.sub("", html)
+
+
+def shown_source(block: Block) -> str:
+    lines = (line for line in block.shown.split("\n") if "markdown-exec: hide" not in line)
+    return "\n".join(lines).strip("\n")
+
+
+def block_html(
+    index: int,
+    block: Block,
+    outputs: list[Output],
+    rich: Callable[[Output], str],
+    md: Markdown,
+    fences: Fences,
+) -> str:
+    options, outputs = block.options, merged(outputs)
+    transcript = block.language == "pycon" and is_on(options, "interactive")
+    place = options.get("source", "" if transcript else "above")
+    result = options.get("result", "pycon" if transcript else "text")
+    code, language = shown_source(block), block.language
+    if place == "console":
+        texts = [as_shown(output.data) for output in outputs if output.kind == "text"]
+        code, language = "\n".join([code, *texts]), options.get("result") or language
+        outputs = [output for output in outputs if output.kind != "text"]
+
+    def through_markdown_exec(output: str, **layout: Any) -> str:
+        with fences.markdown_exec() as markdown_exec:
+            html: str = markdown_exec.base_format(
+                language=language, run=lambda *_, **__: output, code=code, md=md, **layout
+            )
+        return html
+
+    rendered_markdown = []
+
+    def output_html(output: Output) -> str:
+        if output.kind != "text":
+            return rich(output)
+        if is_on(options, "html"):
+            return output.data
+        if result == "":
+            naming = {"id": options.get("id", ""), "id_prefix": options.get("idprefix")}
+            in_toc = is_on(options, "updatetoc", "on")
+            rendered_markdown.append(
+                through_markdown_exec(output.data, update_toc=in_toc, **naming)
+            )
+            return rendered_markdown[-1]
+        if result in ("text", "ansi"):
+            return text_html(output.data)
+        if result == "mermaid":
+            return f'<pre class="mermaid"><code>{escape(output.data)}</code></pre>'
+        return highlight(md, as_shown(output.data), result, {})
+
+    shown = "".join(f'<div class="lesson-output">{output_html(each)}</div>' for each in outputs)
+    if place.startswith("tabbed"):
+        titles = re.split(r"(?<!\\)\|", options.get("tabs", "Source|Result"), maxsplit=1)
+        extra = {name: options[name] for name in HIGHLIGHT_OPTIONS if name in options}
+        inner = through_markdown_exec(shown, html=True, source=place, tabs=titles, extra=extra)
+    else:
+        source = highlight(md, code, language, options) if place and code else ""
+        if place.endswith("block") and shown:
+            shown = f'<div class="result">{shown}</div>'
+        inner = shown + source if place == "below" else source + shown
+    html = block_frame(index, inner)
+    if rendered_markdown and "markdown_exec_insert_headings" in md.treeprocessors:
+        # markdown-exec files the output's headings under its HTML, which we have wrapped.
+        filed: Any = md.treeprocessors["markdown_exec_insert_headings"]
+        found = [each for part in rendered_markdown for each in filed.headings.pop(part, [])]
+        filed.headings[html] = found
+    return html

@@ -1,0 +1,159 @@
+"""A lesson as a notebook and as a script, to run without the engine."""
+
+import re
+import textwrap
+from collections.abc import Callable, Iterator
+
+from site_code.check.verdict import Ran
+from site_code.parse.blocks import Block
+from site_code.parse.probe import SLOT, slot
+from site_code.parse.source import Edit, edited
+from site_code.publish.dressing import bare_edits
+
+Cell = tuple[str, str]  # Its type, and its text.
+
+_CONTAINER = re.compile(
+    r' *(?P<mark>!!!|\?\?\?\+?|===[+!]*) *(?P<kind>[\w -]*?) *(?:"(?P<title>.*)")? *'
+)
+_LINK = re.compile(
+    r"(?P<code>(?<!`)(`++)[^`]++\2)"
+    r"|(?P<lead>\]\(\s*<?|^ {0,3}\[[^^\]\n][^\]\n]*+\]: *|\b(?:src|href)=\")"
+    r"(?P<target>[^\s)>\"]++)",
+    re.MULTILINE,
+)
+_DEFINITION = re.compile(r"(?m)^ {0,3}\[[^^\]\n][^\]\n]*\]: .*$")
+_SITE_ONLY = re.compile(r"(?m)^\*\[.*\]:.*$|(?<=[\w)\]]) ?\{:? ?[#.][\w .#=\"-]*\}| markdown=\"1\"")
+
+
+def cells_of(ran: Ran, resolve: Callable[[str], str]) -> list[Cell]:
+    """`resolve` turns a link's target into one that works away from the site's sources."""
+    lesson, source = ran.lesson, ran.lesson.text
+    count = len(lesson.blocks)
+    examples = [
+        Edit(*source.span(fence.rows), slot(fence.prefix, index))
+        for index, fence in enumerate(lesson.fences, count)
+    ]
+    text = edited(source.text, [*bare_edits(lesson), *examples]).expandtabs(4)
+    text = re.sub(r"(?ms)^ *<!--(?!lesson-slot)(?:(?!<!--).)*?-->", "", text)
+    text = "\n".join(_unwrapped(text.split("\n"), count))
+    text = _LINK.sub(lambda link: link["code"] or link["lead"] + resolve(link["target"]), text)
+    text = _without_site_syntax(text)
+    definitions = "\n".join(_DEFINITION.findall(text))
+
+    cells: list[Cell] = []
+    prose: list[str] = []
+
+    def end_prose() -> None:
+        if body := textwrap.dedent("\n".join(prose)).strip():
+            # A cell sees only its own link definitions.
+            cells.append(("markdown", f"{body}\n\n{definitions}".strip() if "[" in body else body))
+        prose.clear()
+
+    for line in text.split("\n"):
+        match = SLOT.fullmatch(line)
+        if not match:
+            prose.append(line)
+        elif int(match[2]) < count:
+            end_prose()
+            cells.append(("code", _code(lesson.blocks[int(match[2])])))
+        else:
+            fence = lesson.fences[int(match[2]) - count]
+            body = [source.text[start:end] for start, end in fence.body]
+            ticks = source.lines[fence.rows[-1]].text.strip("> \t")
+            prose += [match[1] + each for each in (ticks + fence.header.language, *body, ticks)]
+    end_prose()
+    return cells
+
+
+def _without_site_syntax(text: str) -> str:
+    parts = re.split(r"(\$\$[^$]*\$\$|\$[^$\n]*\$)", text)
+    return "".join(part if part[:1] == "$" else _SITE_ONLY.sub("", part) for part in parts)
+
+
+def _unwrapped(lines: list[str], blocks: int) -> Iterator[str]:
+    """Admonitions and tabs as plain Markdown. A fold stays one, unless a cell is inside it."""
+    row = 0
+    while row < len(lines):
+        line = lines[row]
+        row += 1
+        match = line.lstrip()[:3] in ("!!!", "???", "===") and _CONTAINER.fullmatch(line)
+        if not match or not (title := match["title"] or match["kind"].capitalize()):
+            yield line
+            continue
+        margin = line.removesuffix(line.lstrip())
+        start = row
+        while row < len(lines) and (
+            lines[row].startswith(margin + "    ") or not lines[row].strip()
+        ):
+            row += 1
+        body = list(_unwrapped([each[4:] for each in lines[start:row]], blocks))
+        slots = (SLOT.fullmatch(each) for each in body)
+        if match["mark"] == "???" and not any(each and int(each[2]) < blocks for each in slots):
+            yield from (f"{margin}<details><summary>{title}</summary>", "", *body)
+            yield from ("", f"{margin}</details>", "")
+        else:
+            yield from (f"{margin}**{title}**", "", *body)
+
+
+def _code(block: Block) -> str:
+    code = block.code.strip("\n")
+    if not block.is_python:
+        command = ["bash" if block.language == "bash" else "sh", "-c", code]
+        code = (
+            f"import subprocess\n\nprint(subprocess.run({command!r}, "
+            'stdout=subprocess.PIPE, text=True).stdout, end="")'
+        )
+    if folder := block.options.get("workdir"):
+        code = f"import os\n\n_home = os.getcwd()\nos.chdir({folder!r})\n{code}\nos.chdir(_home)"
+    return code
+
+
+def install_note(ran: Ran, command: str) -> Cell:
+    versions = dict(ran.run.versions if ran.run else {})
+    python = versions.pop("Python", "")
+    pins = " ".join(f"{name}=={version.partition('+')[0]}" for name, version in versions.items())
+    command = command or (pins and f"pip install {pins}")
+    if not command:
+        return "markdown", f"There is nothing to install: this runs on Python {python} alone."
+    checked = f"Its numbers were checked with Python {python}" + (f" and `{pins}`" if pins else "")
+    return "markdown", f"Before you run this, install what it needs:\n\n    {command}\n\n{checked}."
+
+
+def as_notebook(cells: list[Cell]) -> str:
+    from nbformat import from_dict, v4
+
+    unrun: dict[str, dict[str, object]] = {
+        "code": {"outputs": [], "execution_count": None},
+        "markdown": {},
+    }
+    notebook = {
+        "cells": [
+            {
+                "cell_type": kind,
+                "id": f"cell-{index}",
+                "metadata": {},
+                "source": text,
+                **unrun[kind],
+            }
+            for index, (kind, text) in enumerate(cells)
+        ],
+        "metadata": {
+            "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}
+        },
+        "nbformat": 4,
+        "nbformat_minor": 5,
+    }
+    return f"{v4.writes(from_dict(notebook))}\n"  # type: ignore[no-untyped-call]
+
+
+def as_script(cells: list[Cell]) -> str:
+    """In the percent format, which editors and Jupytext open as a notebook."""
+
+    def commented(text: str) -> str:
+        return "\n".join(f"# {line}".rstrip() for line in text.splitlines())
+
+    parts = (
+        f"# %%\n{text}" if kind == "code" else f"# %% [markdown]\n{commented(text)}"
+        for kind, text in cells
+    )
+    return "\n\n".join(parts) + "\n"

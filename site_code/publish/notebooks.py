@@ -1,0 +1,87 @@
+"""A notebook's code cells, filled in by the engine and rendered by mkdocs-jupyter.
+
+Its Markdown cells go through the site's own Markdown instead, as a lesson's prose does. So what
+was checked is what is shown, and MkDocs resolves and validates their links.
+"""
+
+import json
+import logging
+import re
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from site_code.check.verdict import Ran
+from site_code.parse.source import Edit, Source
+from site_code.publish.blocks import block_frame, shown_source
+from site_code.publish.outputs import as_shown, merged
+from site_code.run.records import Output
+
+
+def attachment_edits(source: Source) -> list[Edit]:
+    """Pictures pasted into a cell are stored in it."""
+    edits = []
+    for cell in source.cells:
+        start, end = source.span(cell.rows)
+        for link in re.compile(r"attachment:([^\s)\"']+)").finditer(source.text, start, end):
+            forms = cell.data.get("attachments", {}).get(link[1].replace("%20", " "))
+            if isinstance(forms, dict) and forms and not cell.is_code:
+                media_type, data = next(iter(forms.items()))
+                address = f"data:{media_type};base64,{''.join(''.join(data).split())}"
+                edits.append(Edit(*link.span(), address))
+    return edits
+
+
+def _filled_in(ran: Ran, index: int) -> dict[str, Any]:
+    # nbconvert lower-cases the attributes of SVG, so a rich output is put in afterwards.
+    outputs = [
+        {"output_type": "stream", "name": "stdout", "text": as_shown(output.data)}
+        if output.kind == "text"
+        else {"output_type": "display_data", "metadata": {}, "data": {"text/html": "<hr>"}}
+        for output in merged(ran.outputs[index])
+    ]
+    source = shown_source(ran.lesson.blocks[index])
+    cell = {"cell_type": "code", "id": f"cell-{index}", "source": source, "outputs": outputs}
+    return {**cell, "metadata": {}, "execution_count": None}
+
+
+def cells_html(ran: Ran, rich: Callable[[int, Output], str]) -> dict[int, str]:
+    """By the block's index."""
+    from bs4 import BeautifulSoup
+    from mkdocs_jupyter.convert import nb2html
+
+    indices = [index for index, block in enumerate(ran.lesson.blocks) if block.is_cell]
+    notebook = {
+        "cells": [_filled_in(ran, index) for index in indices],
+        "metadata": {
+            "kernelspec": {"name": "python3", "display_name": "Python", "language": "python"}
+        },
+        "nbformat": 4,
+        "nbformat_minor": 5,
+    }
+    logging.getLogger("mkdocs.mkdocs-jupyter").setLevel(logging.WARNING)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "filled-in.ipynb")
+        path.write_text(json.dumps(notebook), encoding="utf-8")
+        page = BeautifulSoup(nb2html(str(path), execute=False, no_prompt=True), "html.parser")
+
+    # JupyterLab's styles and scripts stay behind: the theme styles what is left.
+    result = {}
+    for index, cell in zip(indices, page.select(".jp-CodeCell .jp-CodeCell"), strict=True):
+        parts = []
+        if ran.lesson.blocks[index].options.get("source") != "":
+            code = cell.select(".highlight-ipynb pre")[0].decode_contents()
+            parts.append(
+                f'<div class="highlight jp-InputArea"><pre><code>{code}</code></pre></div>'
+            )
+        areas = cell.select(".jp-OutputArea-output")
+        for output, area in zip(merged(ran.outputs[index]), areas, strict=True):
+            if output.kind == "text":
+                text = area.select("pre")[0].decode_contents()
+                inner = f'<pre class="lesson-text"><code>{text}</code></pre>'
+            else:
+                inner = rich(index, output)
+            parts.append(f'<div class="lesson-output jp-OutputArea">{inner}</div>')
+        result[index] = block_frame(index, "".join(parts))
+    return result

@@ -1,0 +1,86 @@
+"""A block's outputs as HTML."""
+
+import base64
+import re
+from html import escape
+
+from site_code.check.matching import ANSI
+from site_code.publish.assets import Assets
+from site_code.run.records import Output
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
+_NUMERIC = re.compile(r"[-+−±]?[$€£]?\d[\d.,]*(?:e[-+]?\d+)?\s?%?(?: (?:to|of) [-+−]?[\d.,]+%?)?")
+_CELL = re.compile(r"<(t[dh])\b([^>]*)>(.*?)(?=</t[dh]>)", re.DOTALL)
+
+
+def merged(outputs: list[Output]) -> list[Output]:
+    """With neighbouring texts joined."""
+    result: list[Output] = []
+    for output in outputs:
+        if result and result[-1].kind == output.kind == "text":
+            output = Output("text", result.pop().data + output.data)
+        result.append(output)
+    return result
+
+
+def as_shown(text: str) -> str:
+    """What a terminal would be left showing: a carriage return starts its line again."""
+    lines = (line.rstrip("\r").rpartition("\r")[2] for line in ANSI.sub("", text).split("\n"))
+    return _CONTROLS.sub("", "\n".join(lines)).rstrip("\n")
+
+
+def text_html(text: str) -> str:
+    # Browsers drop a line break that follows `<pre>` directly, but not one inside `<code>`.
+    return f'<pre class="lesson-text"><code>{escape(as_shown(text), quote=False)}</code></pre>'
+
+
+def rich_html(output: Output, alt: str, name: str, assets: Assets, page_url: str) -> str:
+    """`name` is unique on the page."""
+    if output.kind == "html":
+        return _set_tables(output.data)
+    if output.kind == "chart":
+        return _chart(output, escape(alt or "Chart"), name)
+    data = output.data.encode() if output.kind == "svg" else base64.b64decode(output.data)
+    address = assets.picture(data, output.kind, page_url)
+    return f'<img class="lesson-figure" src="{address}" alt="{escape(alt or "Figure")}">'
+
+
+def _chart(output: Output, alt: str, name: str) -> str:
+    # Each picture numbers its clip paths and gradients from one, and a page may hold several.
+    svg = re.sub(r'(\bid="|url\(#)(?=clip|gradient)', rf"\1{name}-", output.data)
+    # The picture is one image to a screen reader, so the labels of its marks are dead weight.
+    svg = re.sub(r"<[^<>]*>", _lighter, svg)
+    spec = output.spec.replace("<", "\\u003c")
+    return (
+        f'<div class="lesson-chart"><div class="lesson-picture" role="img" aria-label="{alt}">'
+        f'{svg}</div><script type="application/json">{spec}</script></div>'
+    )
+
+
+def _lighter(tag: re.Match[str]) -> str:
+    text = re.sub(r' (?:aria-[a-z]+|role|pointer-events)="[^"]*"', "", tag[0])
+    return re.sub(r"(?<=\d\.\d\d)\d+(?!\d*e)", "", text) if "scale(" not in text else text
+
+
+def _set_tables(html: str) -> str:
+    """Hand pandas' tables over to the theme, with columns of numbers aligned on the right."""
+    if 'class="dataframe"' in html:
+        html = re.sub(r"(?s)<style scoped>.*?</style>", "", html)
+        html = re.sub(r'<table border="\d" class="dataframe"', "<table", html)
+        html = html.replace('<tr style="text-align: right;">', "<tr>")
+    if "<table" not in html:
+        return html
+    rows = [list(_CELL.finditer(row)) for row in html.split("</tr>")]
+    columns: dict[int, list[bool]] = {}
+    for cells in rows:
+        for place, cell in enumerate(reversed(cells)):  # From the right, past any spanned index.
+            if cell[1] == "td" and re.search(r"\w", cell[3]) and cell[3].lower() != "nan":
+                columns.setdefault(place, []).append(bool(_NUMERIC.fullmatch(cell[3].strip())))
+
+    def aligned(row: str, cells: list[re.Match[str]]) -> str:
+        for place, cell in enumerate(reversed(cells)):
+            if all(columns.get(place, [False])):
+                row = f"{row[: cell.end(1)]} data-numeric{row[cell.end(1) :]}"
+        return row
+
+    return "</tr>".join(map(aligned, html.split("</tr>"), rows))

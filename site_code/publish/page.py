@@ -1,0 +1,114 @@
+"""One lesson on its way through MkDocs' renderer."""
+
+import posixpath
+from functools import cached_property
+from typing import Any
+from urllib.parse import quote, unquote, urljoin, urlsplit
+
+from markdown import Extension, Markdown
+from mkdocs.structure.files import File, Files
+from mkdocs.utils import get_relative_url
+
+from site_code.check.verdict import Verdict
+from site_code.parse.probe import Slots
+from site_code.publish import downloads
+from site_code.publish.assets import Assets
+from site_code.publish.blocks import block_html, framed
+from site_code.publish.fences import Fences
+from site_code.publish.notebooks import cells_html
+from site_code.publish.outputs import rich_html
+from site_code.publish.provenance import checked_line, facts_table
+from site_code.run.records import Output
+
+
+class LessonPage:
+    def __init__(
+        self, verdict: Verdict, file: File, files: Files, config: Any, assets: Assets
+    ) -> None:
+        self.verdict, self.ran, self.lesson = verdict, verdict.ran, verdict.lesson
+        self.file, self.files, self.config, self.assets = file, files, config, assets
+        self._outputs = 0
+        self._has_chart = False
+
+    def block(self, index: int, md: Markdown) -> str:
+        if index >= len(self.lesson.blocks):  # The author's own comment looks like a slot.
+            return ""
+        block = self.lesson.blocks[index]
+        if block.is_cell:
+            return self._cells[index]
+        outputs = self.ran.outputs[index]
+        fences = Fences(self.config)
+        return block_html(index, block, outputs, lambda each: self._rich(index, each), md, fences)
+
+    @cached_property
+    def _cells(self) -> dict[int, str]:
+        return cells_html(self.ran, self._rich)
+
+    def _rich(self, index: int, output: Output) -> str:
+        self._outputs += 1
+        self._has_chart |= output.kind == "chart"
+        alt = self.lesson.blocks[index].options.get("alt", "")
+        return rich_html(output, alt, f"output-{self._outputs}", self.assets, self.file.url)
+
+    def finish(self, html: str) -> str:
+        """Add what is the engine's own: the line of checks, the downloads and the facts."""
+        if not (self.lesson.blocks or self.verdict.answers):
+            return html
+        line = "" if self.verdict.findings else checked_line(self.verdict, self._downloads())
+        ending = facts_table(self.verdict, self._address)
+        ending += self.assets.chart_script(self.file.url) if self._has_chart else ""
+        title, closed, rest = html.partition("</h1>")
+        if not closed or "<div" in title:
+            title, closed, rest = "", "", html
+        count = len(self.lesson.blocks)
+        return title + closed + framed(count, line) + rest + framed(count + 1, ending)
+
+    def _address(self, name: str) -> str:
+        return self.files.src_uris[name].url_relative_to(self.file)
+
+    def _downloads(self) -> dict[str, str]:
+        if not self.lesson.blocks:
+            return {}
+        note = downloads.install_note(self.ran, self.lesson.settings.install)
+        cells = [note, *downloads.cells_of(self.ran, self._resolve)]
+        stem = posixpath.join(posixpath.dirname(self.file.dest_uri), self.lesson.page.path.stem)
+        taken = {file.dest_uri for file in self.files if file.src_uri.endswith(".py")}
+        stem += "-lesson" * (f"{stem}.py" in taken)
+        links = {}
+        for label, path, text in (
+            ("notebook", f"{stem}.ipynb", downloads.as_notebook(cells)),
+            ("script", f"{stem}.py", downloads.as_script(cells)),
+        ):
+            self.assets.put(path, text.encode())
+            links[label] = get_relative_url(quote(path), self.file.url)
+        return links
+
+    def _resolve(self, target: str) -> str:
+        if ":" in target.partition("/")[0] or target.startswith("/"):
+            return target
+        parts = urlsplit(target)
+        name = posixpath.join(posixpath.dirname(self.file.src_uri), unquote(parts.path))
+        file = self.files.src_uris.get(posixpath.normpath(name)) if parts.path else self.file
+        fragment = f"#{parts.fragment}" * bool(parts.fragment)
+        if self.config.site_url:
+            home = self.config.site_url.rstrip("/") + "/"
+            return (
+                urljoin(home, file.url) + fragment
+                if file
+                else urljoin(home + self.file.url, target)
+            )
+        # With no address for the site, links work from where the download lies in it.
+        return get_relative_url(quote(file.dest_uri), self.file.url) + fragment if file else target
+
+
+class LessonExtension(Extension):
+    """Acts only on the next renderer to be made: the page's own, and none that it nests."""
+
+    upcoming: LessonPage | None = None
+
+    def extendMarkdown(self, md: Markdown) -> None:
+        page, self.upcoming = self.upcoming, None
+        if page:
+            if "snippet" in md.preprocessors:  # They are filled in already.
+                md.preprocessors["snippet"].run = list  # type: ignore[assignment]
+            Slots(md, lambda index: page.block(index, md))

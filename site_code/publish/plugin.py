@@ -1,0 +1,187 @@
+"""The MkDocs plugin. Its hooks only connect MkDocs to the engine."""
+
+import logging
+import os
+import sys
+import tempfile
+from typing import TYPE_CHECKING, Any
+
+from mkdocs.exceptions import PluginError
+from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority
+from mkdocs.structure.files import Files
+from mkdocs.structure.pages import Page
+
+from site_code.check.report import summary, text_report
+from site_code.parse.finding import CannotCheck
+from site_code.parse.settings import Settings
+from site_code.publish.assets import SCRIPT, STYLE
+from site_code.publish.blocks import without_blocks, without_frames
+from site_code.publish.build import Build
+from site_code.publish.dressing import dressed
+from site_code.publish.fences import Fences
+from site_code.publish.page import LessonExtension
+from site_code.publish.preview import Dependencies, banner, findings_banner
+from site_code.publish.project import read_settings, site_of
+from site_code.publish.staging import Staging
+
+if TYPE_CHECKING:
+    from mkdocs.config.defaults import MkDocsConfig
+
+log = logging.getLogger("mkdocs.plugins.checked-lessons")
+FIRST, LAST = 200, -200
+
+
+class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
+    build: Build
+
+    def __init__(self) -> None:
+        self.settings = Settings()
+        self.command = ""  # Stays empty when a program calls MkDocs' `build` itself.
+        self.dirty = False
+        self.dependencies: Dependencies | None = None  # Only while serving.
+        self.staging: Staging | None = None
+        self.succeeded = False
+        self.trouble = ""  # Why nothing could be checked.
+
+    def load_config(self, options: dict[str, Any], config_file_path: str | None = None) -> Any:
+        self.config = options
+        try:
+            self.settings = read_settings(options)
+        except ValueError as error:
+            return [("settings", error)], []
+        return [], []
+
+    def on_startup(self, *, command: str, dirty: bool) -> None:
+        self.command, self.dirty = command, dirty
+
+    @event_priority(FIRST)
+    def _prepare(self, config: "MkDocsConfig") -> None:
+        self.site = site_of(config, self.settings, config.mdx_configs)
+        self.mkdocs, self.succeeded, self.trouble = config, False, ""
+        needed = ["pymdownx.superfences"] + ["pymdownx.arithmatex"] * self.settings.mathml
+        config.markdown_extensions += [
+            each for each in needed if each not in config.markdown_extensions
+        ]
+        if self.settings.mathml:
+            config.mdx_configs.setdefault("pymdownx.arithmatex", {})["generic"] = True
+        if self.command == "serve" or _is_clean_preview(config):
+            self.dependencies = self.dependencies or Dependencies()
+        else:
+            self.staging = Staging(config.site_dir, keep_contents=self.dirty)
+            config.site_dir = str(self.staging.folder)
+
+    @event_priority(LAST)
+    def _extend(self, config: "MkDocsConfig") -> None:
+        Fences(config).register()
+        self.extension = LessonExtension()
+        config.markdown_extensions.append(self.extension)  # type: ignore[arg-type]
+        config.extra_css.insert(0, STYLE)
+        config.extra_javascript.insert(0, SCRIPT)
+
+    on_config = CombinedEvent(_prepare, _extend)
+
+    @event_priority(LAST)
+    def on_files(self, files: Files, /, *, config: "MkDocsConfig") -> Files:
+        try:
+            self.build = Build(self.site, files, config, drafts=self.command == "serve")
+            self.build.check()
+        except CannotCheck as error:
+            if not self.dependencies:
+                raise PluginError(str(error)) from None
+            self.trouble = str(error)
+            log.error(self.trouble)
+            return files
+        if not self.dependencies:
+            self._report()
+        for name in self.build.verdicts if self.dirty else ():
+            # A lesson changes with its helpers and data, which `--dirty` knows nothing about.
+            if os.path.exists(page := files.src_uris[name].abs_dest_path):
+                os.remove(page)
+        return files
+
+    def on_page_read_source(self, /, *, page: Page, config: "MkDocsConfig") -> str | None:
+        verdict = None if self.trouble else self.build.verdicts.get(page.file.src_uri)
+        return "" if self.trouble or (verdict and verdict.lesson.source is None) else None
+
+    @event_priority(LAST)
+    def on_page_markdown(
+        self, markdown: str, /, *, page: Page, config: "MkDocsConfig", files: Files
+    ) -> str:
+        lesson_page = None if self.trouble else self.build.open_page(page.file, markdown, files)
+        if lesson_page is None or lesson_page.lesson.source is None:
+            return markdown
+        self.extension.upcoming = lesson_page
+        return dressed(lesson_page.verdict)
+
+    @event_priority(LAST)
+    def on_page_content(
+        self, html: str, /, *, page: Page, config: "MkDocsConfig", files: Files
+    ) -> str:
+        self.extension.upcoming = None
+        if self.trouble:
+            return banner("The lessons could not be checked", self.trouble)
+        html, findings = self.build.close_page(page.file, html)
+        return findings_banner(findings, self.build.findings) + html if self.dependencies else html
+
+    def on_env(self, env: Any, /, *, config: "MkDocsConfig", files: Files) -> None:
+        if self.trouble:
+            return
+        self._report()
+        if self.dependencies:
+            lessons = self.build.checker.lessons.values()
+            snippets = (path for lesson in lessons for path in lesson.snippets)
+            self.dependencies.follow(self.site.root, self.build.runs.values(), snippets)
+
+    # Search plugins read the page's content between these two, and are to find only the prose.
+    @event_priority(FIRST)
+    def _hide_blocks(self, context: Any, /, *, page: Page, **_: Any) -> None:
+        self._content, page.content = page.content, without_blocks(page.content or "")
+
+    @event_priority(-1)
+    def _show_blocks(self, context: Any, /, *, page: Page, **_: Any) -> None:
+        page.content = without_frames(self._content or "")
+
+    on_page_context = CombinedEvent(_hide_blocks, _show_blocks)
+
+    @event_priority(LAST)
+    def on_post_build(self, *, config: "MkDocsConfig") -> None:
+        self.succeeded = not self.trouble and not self.build.findings
+        if self.dependencies or not self.command:
+            self._conclude()
+
+    def on_build_error(self, *, error: Exception) -> None:
+        self.succeeded = False  # `--strict` fails after `on_post_build`.
+        self._conclude()
+
+    def on_serve(self, server: Any, /, *, config: "MkDocsConfig", builder: Any) -> None:
+        if self.dependencies:
+            self.dependencies.start(server)
+
+    @event_priority(FIRST)
+    def on_shutdown(self) -> None:
+        if self.dependencies:
+            self.dependencies.stop()
+        else:
+            self._conclude()
+
+    def _report(self) -> None:
+        if findings := self.build.findings:
+            # Not through the log, which would wrap the lines and lose the underlines.
+            print(f"\n{text_report(findings)}\n", file=sys.stderr, flush=True)
+            if not self.dependencies:
+                raise PluginError(f"{summary([], findings)}; the previous site is untouched")
+            log.info(f"{summary([], findings)}; a build would fail")
+
+    def _conclude(self) -> None:
+        if staging := self.staging:
+            self.staging, self.mkdocs.site_dir = None, str(self.site.output)
+            staging.publish() if self.succeeded else staging.discard()
+        if self.succeeded:
+            log.info(summary(list(self.build.verdicts.values()), []))
+
+
+def _is_clean_preview(config: "MkDocsConfig") -> bool:
+    """`serve --clean` calls itself a build, but serves a temporary folder at the local address."""
+    is_temporary = os.path.dirname(config.site_dir) == tempfile.gettempdir()
+    port = config.dev_addr.port if config.dev_addr else None
+    return is_temporary and f":{port}/" in (config.site_url or "")

@@ -1,0 +1,89 @@
+"""`mkdocs serve`: show findings on the page, and rebuild when something a lesson used changes."""
+
+import os
+import tempfile
+import threading
+from collections.abc import Iterable, Sequence
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from site_code.check.report import counted, text_report
+from site_code.check.verdict import Ran
+from site_code.parse.finding import Finding
+from site_code.run.environment import page_environment
+from site_code.run.fingerprints import Fingerprints, files_matching, signature
+
+POLL_SECONDS = 0.4
+
+
+def banner(title: str, details: str = "") -> str:
+    quoted = f"<pre>{escape(details)}</pre>" if details else ""
+    return f'<div class="lesson-findings" role="alert"><p>{escape(title)}</p>{quoted}</div>'
+
+
+def findings_banner(own: Sequence[Finding], everywhere: Sequence[Finding]) -> str:
+    if own:
+        return banner(f"{counted(len(own), 'finding')} would fail the build", text_report(own))
+    if paths := sorted({finding.location.path for finding in everywhere}):
+        return banner(f"This page passes, but there are findings in {', '.join(paths)}")
+    return ""
+
+
+class Dependencies:
+    """Watches exactly what the runs read, files that do not exist yet included.
+
+    The server only watches whole folders, or files that exist, so it is given one file that we
+    touch. That also keeps a lesson's own writes from starting a rebuild.
+    """
+
+    def __init__(self) -> None:
+        self._folder = tempfile.TemporaryDirectory(prefix="lessons-")
+        self._trigger = Path(self._folder.name, "a lesson's helper or data")
+        self._trigger.touch()
+        self._runs: dict[str, tuple[dict[str, str], list[str]]] = {}
+        self._snippets: list[str] = []
+        self._root = ""
+        self._seen: dict[str, object] = {}
+        self._lock = threading.Lock()
+        self._stopped = threading.Event()
+
+    def follow(self, root: Path, runs: Iterable[Ran], snippets: Iterable[str]) -> None:
+        with self._lock:
+            self._root, self._snippets = os.path.realpath(root), list(snippets)
+            for ran in runs:
+                if ran.run and ran.run.reads:  # A crash reports none, so the last ones stand.
+                    self._runs[ran.lesson.path] = ran.run.reads, ran.run.imports
+            self._seen = {**self._look(), **self._seen}
+
+    def start(self, server: Any) -> None:
+        server.watch(str(self._trigger))
+        threading.Thread(target=self._poll, daemon=True).start()
+
+    def stop(self) -> None:
+        self._stopped.set()
+        with self._lock:
+            self._folder.cleanup()
+
+    def _poll(self) -> None:
+        while not self._stopped.wait(POLL_SECONDS):
+            with self._lock:
+                before, self._seen = self._seen, self._look()
+                changed = any(before.get(key, now) != now for key, now in self._seen.items())
+                if changed and not self._stopped.is_set():
+                    self._trigger.touch()
+
+    def _look(self) -> dict[str, object]:
+        now = Fingerprints(self._root, page_environment())
+        seen: dict[str, object] = {path: signature(path) for path in self._snippets}
+        made = {key[5:] for reads, _ in self._runs.values() for key in reads if key[:5] == "made:"}
+        for reads, imports in self._runs.values():
+            names = frozenset(imports)
+            for key in reads:
+                kind, _, name = key.partition(":")
+                if kind in ("file", "depends") and name not in made:
+                    files = files_matching(self._root, name) if kind == "depends" else [name]
+                    seen[key] = [signature(os.path.join(self._root, file)) for file in files]
+                elif kind in ("stat", "list", "modules") and name not in made:
+                    seen[f"{key} {hash(names)}"] = now.of(key, names)
+        return seen

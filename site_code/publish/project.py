@@ -1,0 +1,122 @@
+"""Read a MkDocs project as the engine's site and pages, for the build and the commands alike."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from mkdocs.exceptions import ConfigurationError
+from mkdocs.structure.files import File, Files, get_files
+from mkdocs.utils import yaml
+
+from site_code.parse.finding import CannotCheck
+from site_code.parse.lesson import Page
+from site_code.parse.settings import SITE_SETTINGS, Settings, Site, updated
+from site_code.parse.snippets import PAGE_FOLDER
+
+PLUGIN = "checked-lessons"
+CONFIG_NAMES = ("mkdocs.yml", "mkdocs.yaml", "properdocs.yml", "properdocs.yaml")
+
+
+class NotebookFile(File):
+    """A notebook that is published as a page."""
+
+    def is_documentation_page(self) -> bool:
+        return True
+
+
+def read_settings(given: Mapping[str, Any]) -> Settings:
+    """Raises ValueError."""
+    own = {name: value for name, value in given.items() if name != "enabled"}
+    return updated(Settings(), own, SITE_SETTINGS)
+
+
+def site_of(config: Any, settings: Settings, configs: Mapping[str, Mapping[str, Any]]) -> Site:
+    names = [name for name in config["markdown_extensions"] if isinstance(name, str)]
+    names += ["pymdownx.arithmatex"] * settings.mathml
+    extensions = {name: dict(_plain(configs.get(name) or {})) for name in ("tables", *names)}
+    file = Path(os.path.abspath(config["config_file_path"] or CONFIG_NAMES[0]))
+    return Site(file, Path(config["docs_dir"]), Path(config["site_dir"]), settings, extensions)
+
+
+def _plain(value: Any) -> Any:
+    """Without `!relative`, which needs MkDocs to be in the middle of a page."""
+    if isinstance(value, yaml.RelativeDirPlaceholder):
+        return PAGE_FOLDER
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_plain, value))
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def adopt_pages(files: Files, config: Any, *, drafts: bool) -> list[Page]:
+    """The pages that will be published. Notebooks among `files` become pages."""
+    pages = []
+    for file in list(files):
+        level: Any = file.inclusion
+        if not (level.is_in_serve() if drafts else level.is_included()):
+            continue
+        is_notebook = file.src_uri.endswith(".ipynb")
+        if is_notebook or file.is_documentation_page():
+            path = Path(config["docs_dir"], file.src_uri)
+            on_disk = file.abs_src_path and Path(file.abs_src_path) == path
+            generated = None if on_disk else file.content_string
+            if is_notebook:
+                files.remove(file)
+                where = (config["site_dir"], config["use_directory_urls"])
+                file = NotebookFile(file.src_uri, None, *where, inclusion=file.inclusion)
+                file.content_string = ""
+                files.append(file)
+            pages.append(Page(file.src_uri, path, file.dest_uri, generated))
+    return sorted(pages, key=lambda page: page.name)
+
+
+class _Config(dict[str, Any]):
+    """Stands in for MkDocs' own, whose theme and plugins take longer to load than a check."""
+
+    def __getattr__(self, name: str) -> Any:
+        return self.get(name)
+
+
+def _named(entries: Any) -> dict[str, Any]:
+    """MkDocs takes plugins and extensions as a mapping, or as a list of names and mappings."""
+    items: Iterable[Any] = [entries] if isinstance(entries, dict) else entries or []
+    return {
+        name: options or {}
+        for item in items
+        for name, options in (item.items() if isinstance(item, dict) else [(item, None)])
+    }
+
+
+def load_project(config_file: Path | None) -> tuple[Site, list[Page]]:
+    found = (Path(name) for name in CONFIG_NAMES if os.path.exists(name))
+    file = Path(os.path.abspath(config_file or next(found, CONFIG_NAMES[0])))
+    config: Any = _Config(config_file_path=str(file), use_directory_urls=True)
+    try:
+        with file.open("rb") as stream:
+            config.update(yaml.yaml_load(stream, yaml.get_yaml_loader(config=config)))
+        plugins, extensions = _named(config.plugins), _named(config.markdown_extensions)
+        if PLUGIN not in plugins or plugins[PLUGIN].get("enabled") is False:
+            raise ValueError(f"`{PLUGIN}` is not among its plugins, so a build checks nothing")
+        settings = read_settings(plugins[PLUGIN])
+        for name, default in (("docs_dir", "docs"), ("site_dir", "site")):
+            config[name] = os.path.normpath(file.parent / (config.get(name) or default))
+        for name in ("exclude_docs", "draft_docs", "not_in_nav"):
+            if config.get(name):
+                from pathspec import GitIgnoreSpec
+
+                config[name] = GitIgnoreSpec.from_lines(config[name].splitlines())
+        if not os.path.isdir(config.docs_dir):
+            raise ValueError(f"its `docs_dir`, {config.docs_dir}, is not a folder")
+    except OSError as error:
+        advice = "run this in the site's folder, or name the file with -f"
+        raise CannotCheck(f"cannot read {file.name}: {error.strerror}; {advice}") from None
+    except ConfigurationError as error:
+        raise CannotCheck(f"{file.name}: {error.message}") from None
+    except (ValueError, TypeError, AttributeError) as error:
+        raise CannotCheck(f"{file.name}: {error}") from None
+    config["markdown_extensions"] = list(extensions)
+    return site_of(config, settings, extensions), adopt_pages(
+        get_files(config), config, drafts=False
+    )

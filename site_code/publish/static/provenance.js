@@ -1,0 +1,127 @@
+// Shows where a number or a claim comes from. The facts are read from the page's own table.
+// The page has one tab stop for all of them; the arrow keys move it.
+(() => {
+  const card = document.createElement("div");
+  card.className = "lesson-trace md-typeset";
+  card.setAttribute("role", "status");
+  let current = null;
+  let timer;
+
+  const factOf = (event) => event.target.closest?.("[data-fact]");
+  const reachable = () =>
+    [...document.querySelectorAll("[data-fact]")].filter(
+      (fact) => !fact.closest("a, summary, label, details:not([open])") && fact.offsetParent,
+    );
+
+  function line(...parts) {
+    const element = document.createElement("div");
+    element.append(...parts);
+    return element;
+  }
+
+  function hide() {
+    clearTimeout(timer);
+    current?.classList.remove("lesson-traced");
+    current = null;
+    card.replaceChildren();
+  }
+
+  function show(fact, withKeys) {
+    const row = document.getElementById(`fact-${fact.dataset.fact}`);
+    hide();
+    if (!row) return;
+    const [, expression, value, block] = [...row.cells].map((cell) => cell.cloneNode(true).childNodes);
+    card.append(line(...expression, " is ", ...value));
+    if (block.length) card.append(line("Set in ", ...block));
+    card.querySelector("a")?.setAttribute("tabindex", "-1");
+    if (withKeys) card.append(line("← → other numbers · Enter: go to the code · Esc: close"));
+    current = fact;
+    fact.classList.add("lesson-traced");
+
+    card.style.left = card.style.top = "0";
+    const origin = card.getBoundingClientRect();
+    const box = fact.getBoundingClientRect();
+    const room = document.documentElement.clientWidth - origin.width - 8;
+    const fitsBelow = box.bottom + origin.height + 8 < innerHeight;
+    card.style.left = `${Math.max(8, Math.min(box.left, room)) - origin.left}px`;
+    card.style.top = `${(fitsBelow ? box.bottom + 4 : box.top - origin.height - 4) - origin.top}px`;
+  }
+
+  function moveStop(fact) {
+    document.querySelector("[data-fact][tabindex]")?.removeAttribute("tabindex");
+    fact.tabIndex = 0;
+  }
+
+  // A link may lead into a closed fold or a hidden tab.
+  function reveal() {
+    const target = document.getElementById(location.hash.slice(1));
+    if (!target?.matches(".lesson-block, .lesson-facts")) return;
+    for (let part = target; part; part = part.parentElement) {
+      if (part.matches("details")) part.open = true;
+      if (part.matches(".tabbed-block")) {
+        const index = [...part.parentElement.children].indexOf(part);
+        part.closest(".tabbed-set").children[index].click();
+      }
+    }
+    target.scrollIntoView();
+  }
+
+  document.addEventListener("pointerover", (event) => {
+    if (event.pointerType !== "mouse") return;
+    const fact = factOf(event);
+    clearTimeout(timer);
+    // The delays let the pointer cross other numbers on its way to the card's link.
+    if (fact && fact !== current) timer = setTimeout(() => show(fact), current ? 150 : 0);
+    else if (!fact && !card.contains(event.target) && current !== document.activeElement)
+      timer = setTimeout(hide, 300);
+  });
+
+  document.addEventListener("click", (event) => {
+    const fact = factOf(event);
+    if (fact && !fact.closest("a")) show(fact);
+    else if (!card.contains(event.target)) hide();
+    else if (event.target.closest("a")) setTimeout(() => (hide(), reveal()));
+  });
+
+  document.addEventListener("focusin", (event) => {
+    const fact = factOf(event);
+    if (fact) show(fact, fact.matches(":focus-visible"));
+    else if (!card.contains(event.target)) hide();
+  });
+
+  document.addEventListener("keydown", (event) => {
+    if (event.key === "Escape") hide();
+    const fact = factOf(event);
+    if (!fact || event.altKey || event.ctrlKey || event.metaKey) return;
+    const facts = reachable();
+    const index = facts.indexOf(fact);
+    const moves = { ArrowRight: index + 1, ArrowLeft: index - 1, Home: 0, End: facts.length - 1 };
+    const next = facts[moves[event.key]];
+    if (next) {
+      next.tabIndex = 0;
+      next.focus();
+      fact !== next && fact.removeAttribute("tabindex");
+    } else if (event.key === "Enter") {
+      if (current === fact) card.querySelector("a")?.click();
+      else show(fact, true);
+    } else return;
+    event.preventDefault();
+  });
+
+  function start() {
+    hide();
+    document.body.append(card);
+    const [first] = reachable();
+    if (first) moveStop(first);
+    // A table that scrolls sideways must be reachable by keyboard too.
+    for (const box of document.querySelectorAll(".md-typeset__scrollwrap"))
+      if (box.scrollWidth > box.clientWidth) box.tabIndex = 0;
+    reveal();
+  }
+
+  addEventListener("hashchange", reveal);
+  addEventListener("resize", hide);
+  if (window.document$) document$.subscribe(start); // Material's, also after instant navigation.
+  else if (document.readyState === "loading") addEventListener("DOMContentLoaded", start);
+  else start();
+})();

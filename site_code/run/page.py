@@ -1,0 +1,239 @@
+"""The inside of a page's process: run its steps from the top, and report on each."""
+
+import ast
+import atexit
+import builtins
+import ctypes
+import faulthandler
+import json
+import os
+import random
+import signal
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
+from typing import Any, NoReturn
+
+import site_code
+from site_code.run import figures
+from site_code.run.display import output_of
+from site_code.run.records import Failure, Job, Output, Step
+from site_code.run.scripts import Script, assigned_names, script_paths
+from site_code.run.search import Searcher
+from site_code.run.tracebacks import failure_of
+from site_code.run.values import evaluate, free_names
+from site_code.run.watcher import Watcher
+
+EVENTS = 3  # The descriptor on which a page starts with its pipe for events.
+
+
+class Page:
+    def __init__(self, job: Job, root: str, folder: str, cut: bytes) -> None:
+        self.job, self.root, self.folder, self.cut = job, root, folder, cut
+        self.pid = os.getpid()
+        # Private copies: the lesson may redirect the originals, and its children inherit them.
+        self.events = os.fdopen(os.dup(EVENTS), "w", encoding="ascii")
+        os.close(EVENTS)
+        self.stdout, self.stderr = os.dup(1), os.dup(2)
+        paths = script_paths(job, folder)
+        self.scripts = {session: Script(job, session, path) for session, path in paths.items()}
+        self.step = 0
+        self.shown = 0
+
+    def tell(self, **event: Any) -> None:
+        if os.getpid() != self.pid:  # A fork of the lesson has wandered back into the engine.
+            os._exit(0)
+        self.events.write(json.dumps({"step": self.step, **event}) + "\n")
+        self.events.flush()
+
+    def mark(self, **event: Any) -> None:
+        """Tell an event that has a place in the printed text."""
+        for stream in (sys.stdout, sys.__stdout__):
+            with suppress(Exception):
+                stream.flush()  # type: ignore[union-attr]
+        ctypes.CDLL(None).fflush(None)
+        self.tell(cut=True, **event)
+        os.write(self.stdout, self.cut)
+
+    def show(self, output: Output) -> None:
+        self.mark(output=asdict(output))
+
+    def display(self, *values: object) -> None:
+        for value in values:
+            self.shown += 1
+            if output := output_of(value, str(self.shown)):
+                self.show(output)
+
+    def run(self) -> Failure | None:
+        figures.viewers.append(self.show)
+        if self.job.path.endswith(".ipynb"):
+            builtins.display = self.display  # type: ignore[attr-defined]
+        set_later = self._assigned_anywhere()
+        current: Script | None = None
+        waiting: list[tuple[int, Script | None]] = []
+        searcher = Searcher()
+        for index, step in enumerate(self.job.steps):
+            self.step = index
+            if step.is_block:
+                if failure := self._run_block(step):
+                    return failure
+                current = self.scripts[step.session] if step.kind == "python" else current
+                searcher = Searcher()
+            elif step.kind == "search":
+                if not self._search(searcher, step, current):
+                    waiting.append((self.step, current))
+            elif step.kind == "quote" or _not_set_yet(step.code, current, set_later):
+                waiting.append((self.step, current))
+            else:
+                self._evaluate(step, current)
+        for index, script in waiting:
+            self.step, step = index, self.job.steps[index]
+            if step.kind == "search":
+                self._search(searcher, step, script or current, last_try=True)
+            else:
+                self._evaluate(step, script or self._script_for(step.code, current))
+        return None
+
+    def _evaluate(self, step: Step, script: Script | None) -> None:
+        self.tell(start=True)
+        self.tell(value=asdict(evaluate(step.code, script)))
+
+    def _search(
+        self, searcher: Searcher, step: Step, script: Script | None, *, last_try: bool = False
+    ) -> bool:
+        # At the page's end a marker sees only the names that were not set at its own place.
+        value = searcher.search(step.code, script, set_after=self.step if last_try else -1)
+        self.tell(value=asdict(value))
+        return bool(value.operands)
+
+    def _script_for(self, expression: str, last: Script | None) -> Script | None:
+        """A marker above the first block has no session, so it takes one that has its names."""
+        scripts = [last, *self.scripts.values()]
+        return next((each for each in scripts if not _not_set_yet(expression, each, set())), last)
+
+    def _assigned_anywhere(self) -> set[str]:
+        names: set[str] = set()
+        for step in self.job.steps:
+            if step.kind == "python":
+                with suppress(Exception):  # Running the block will report it.
+                    names.update(assigned_names(ast.parse(step.code)))
+        return names
+
+    def _run_block(self, step: Step) -> Failure | None:
+        self.mark(start=True)
+        os.write(self.stderr, self.cut)
+        try:
+            with _surroundings(step):
+                if step.kind == "python":
+                    display = _echo if step.interactive else self.display
+                    self.scripts[step.session].execute(self.step, step, display)
+                    figures.show()
+                elif failure := self._run_shell(step):
+                    return failure
+        except BaseException as error:
+            if isinstance(error, MemoryError):
+                for script in self.scripts.values():
+                    script.namespace.clear()
+            return failure_of(error, self.step, self.job, self.root, self.folder)
+        self.mark(end=True)
+        return None
+
+    def _run_shell(self, step: Step) -> Failure | None:
+        # A command that is meant to fail is there to show its complaint.
+        errors = subprocess.STDOUT if step.returncode else None
+        status = subprocess.run([step.kind, "-c", step.code], stderr=errors, check=False).returncode
+        if status == step.returncode:
+            return None
+        message = f"the shell exited with status {status}, not {step.returncode}"
+        advice = f'if that is the point, add returncode="{status}"'
+        return Failure("error", self.step, message, advice=advice)
+
+
+def _echo(value: object) -> None:
+    if value is not None:
+        print(repr(value))
+
+
+def _not_set_yet(expression: str, script: Script | None, set_later: set[str]) -> bool:
+    try:
+        names = free_names(expression)
+    except SyntaxError:
+        return False
+    if script is None:
+        return True
+    missing = names - script.namespace.keys()
+    return any(name in set_later or not hasattr(builtins, name) for name in missing)
+
+
+@contextmanager
+def _surroundings(step: Step) -> Iterator[None]:
+    folder, columns = os.getcwd() if step.workdir else "", os.environ.get("COLUMNS", "80")
+    if step.workdir:
+        os.chdir(step.workdir)
+    if step.width:
+        os.environ["COLUMNS"] = str(step.width)
+    try:
+        yield
+    finally:
+        if step.workdir:
+            os.chdir(folder)
+        if step.width:
+            os.environ["COLUMNS"] = columns
+
+
+def enter_project(root: str) -> None:
+    os.chdir(root)
+    sys.path.insert(0, root)
+    os.environ["PYTHONDONTWRITEBYTECODE"] = "1"  # So that children leave no stale `.pyc` either.
+    # The course's helpers share a package with the engine; the checkout's own copy must win.
+    own = os.path.join(root, "site_code")
+    if os.path.isdir(own) and own not in site_code.__path__:
+        site_code.__path__.insert(0, own)
+
+
+def _start_afresh() -> None:
+    """Undo what a fork inherits. Equal generators in each run would hide a missing seed."""
+    random.seed()
+    if numpy_random := sys.modules.get("numpy.random"):
+        numpy_random.seed()
+    if torch := sys.modules.get("torch"):
+        torch.default_generator.seed()
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    faulthandler.enable()
+    faulthandler.register(signal.SIGUSR1)  # Asked for at a timeout, to find the line.
+    with suppress(OSError), open("/proc/self/oom_score_adj", "w") as score:
+        score.write("1000")  # When memory runs out, the kernel is to pick the page.
+
+
+def run_page(job: Job, root: str, folder: str, cut: bytes, watcher: Watcher) -> NoReturn:
+    try:
+        _start_afresh()
+        sys.path.insert(0, os.path.normpath(os.path.join(root, os.path.dirname(job.path))))
+        page = Page(job, root, folder, cut)
+        watcher.is_paused = False
+        failure = page.run()
+        if failure:
+            page.mark(failure=asdict(failure))
+        else:
+            atexit._run_exitfuncs()
+        blocks = [step.code for step in job.steps if step.kind == "python"]
+        for script in page.scripts.values():
+            script.namespace.clear()  # Closes the files that the lesson left open.
+        page.tell(done=watcher.report(blocks))
+    except BaseException:
+        sys.excepthook(*sys.exc_info())
+    finally:
+        os._exit(0)
+
+
+def main() -> None:
+    """The way in for a page that is not forked."""
+    root, folder, cut = sys.argv[1:]
+    with open(os.path.join(folder, "job.json"), encoding="ascii") as file:
+        job = Job.load(json.load(file))
+    enter_project(root)
+    watcher = Watcher(root, os.path.dirname(folder))
+    watcher.install()
+    run_page(job, root, folder, cut.encode(), watcher)

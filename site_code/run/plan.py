@@ -1,0 +1,76 @@
+"""From lessons to jobs: which steps each page runs, and which step answers which marker."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from site_code.parse.blocks import Block
+from site_code.parse.headers import is_on
+from site_code.parse.lesson import Lesson
+from site_code.parse.markers import Marker
+from site_code.parse.settings import MEGABYTE
+from site_code.run.records import Job, Step
+
+
+@dataclass(frozen=True)
+class Plan:
+    job: Job
+    blocks: dict[int, int]  # From a step to its index among the lesson's blocks.
+    steps: dict[int, int]  # From where a marker or a search starts to its step.
+    quotes: dict[str, int]  # From another page's expression to its step.
+
+
+def quoted_page(lesson: Lesson, marker: Marker) -> str:
+    """The name of the page whose run answers a `from PAGE:` marker."""
+    return posixpath.normpath(posixpath.join(posixpath.dirname(lesson.page.name), marker.page))
+
+
+def quotes_by_page(lessons: Iterable[Lesson]) -> dict[str, set[str]]:
+    quotes: dict[str, set[str]] = defaultdict(set)
+    for lesson in lessons:
+        for marker in lesson.markers:
+            if marker.page:
+                quotes[quoted_page(lesson, marker)].add(marker.expression)
+    return quotes
+
+
+def make_plan(
+    lesson: Lesson, quotes: Iterable[str] = (), searches: Sequence[tuple[int, Step]] = ()
+) -> Plan:
+    placed = [(block.span.start, _step(block)) for block in lesson.blocks]
+    placed += [
+        (marker.span.start, Step("marker", marker.expression))
+        for marker in lesson.markers
+        if marker.kind != "exempt" and not marker.page
+    ]
+    placed = sorted([*placed, *searches], key=lambda pair: pair[0])
+    steps = [step for _, step in placed]
+    expressions = sorted(quotes)
+    settings = lesson.settings
+    block_steps = (index for index, step in enumerate(steps) if step.is_block)
+    return Plan(
+        job=Job(
+            lesson.path,
+            (*steps, *(Step("quote", expression) for expression in expressions)),
+            settings.timeout,
+            round(settings.max_output * MEGABYTE),
+            settings.depends,
+        ),
+        blocks={step: index for index, step in enumerate(block_steps)},
+        steps={start: index for index, (start, _) in enumerate(placed)},
+        quotes={expression: index for index, expression in enumerate(expressions, len(steps))},
+    )
+
+
+def _step(block: Block) -> Step:
+    options = block.options
+    return Step(
+        kind="bash" if block.language == "bash" else "python" if block.is_python else "sh",
+        code=block.code,
+        session=block.session,
+        workdir=options.get("workdir", ""),
+        width=int(options.get("width", 0)),
+        returncode=int(options.get("returncode", 0)),
+        interactive=block.language == "pycon" and is_on(options, "interactive"),
+    )

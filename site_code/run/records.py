@@ -1,0 +1,110 @@
+"""What goes into a page's process and what comes out. All of it is plain data."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class Step:
+    """A block or an expression. It holds no prose and no line numbers."""
+
+    # A quote is another page's marker; a search looks for what `lessons bind` could write.
+    kind: Literal["python", "bash", "sh", "marker", "quote", "search"]
+    code: str
+    session: str = ""
+    workdir: str = ""
+    width: int = 0
+    returncode: int = 0
+    interactive: bool = False
+
+    @property
+    def is_block(self) -> bool:
+        return self.kind in ("python", "bash", "sh")
+
+
+@dataclass(frozen=True)
+class Job:
+    path: str
+    steps: tuple[Step, ...]
+    timeout: float
+    max_output: int  # Bytes.
+    depends: tuple[str, ...] | None = None
+
+    @classmethod
+    def load(cls, data: dict[str, Any]) -> "Job":
+        return cls(**{**data, "steps": tuple(Step(**step) for step in data["steps"])})
+
+
+@dataclass(frozen=True)
+class Output:
+    kind: Literal["text", "html", "svg", "png", "jpeg", "chart"]
+    data: str  # Base64 for PNG and JPEG; for a chart, its picture as SVG.
+    spec: str = ""  # A chart's Vega-Lite JSON.
+
+
+@dataclass(frozen=True)
+class Value:
+    """What a marker's expression gave."""
+
+    kind: Literal["number", "boolean", "text", "other", "error", "constant", "candidates"]
+    text: str
+    operands: list[list[str]] = field(default_factory=list)  # Pairs of source and value.
+    set_by: int = -1  # The step that last set a name that it reads.
+    advice: str = ""
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A line of a traceback: in a step, or else in one of the project's files."""
+
+    step: int
+    line: int
+    function: str = ""
+    column: int = -1
+    width: int = 0
+    path: str = ""
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Failure:
+    kind: Literal["error", "limit"]
+    step: int
+    message: str
+    frames: list[Frame] = field(default_factory=list)
+    stderr: str = ""
+    advice: str = ""
+
+    @classmethod
+    def load(cls, data: dict[str, Any]) -> "Failure":
+        return cls(**{**data, "frames": [Frame(**frame) for frame in data["frames"]]})
+
+
+@dataclass
+class Run:
+    outputs: dict[int, list[Output]] = field(default_factory=dict)  # By step.
+    values: dict[int, Value] = field(default_factory=dict)
+    failure: Failure | None = None
+    reads: dict[str, str] = field(default_factory=dict)  # Fingerprints; see `fingerprints`.
+    imports: list[str] = field(default_factory=list)
+    unseen: str = ""  # Why `reads` may be incomplete.
+    versions: dict[str, str] = field(default_factory=dict)
+    seconds: float = 0
+
+    @property
+    def size(self) -> int:
+        return sum(
+            len((output.data + output.spec).encode(errors="replace"))
+            for outputs in self.outputs.values()
+            for output in outputs
+        )
+
+    @classmethod
+    def load(cls, data: dict[str, Any]) -> "Run":
+        outputs = {
+            int(step): [Output(**output) for output in each]
+            for step, each in data["outputs"].items()
+        }
+        values = {int(step): Value(**value) for step, value in data["values"].items()}
+        failure = data["failure"] and Failure.load(data["failure"])
+        return cls(**{**data, "outputs": outputs, "values": values, "failure": failure})
