@@ -195,6 +195,7 @@ def enter_project(root: str) -> None:
 
 def _start_afresh() -> None:
     """Undo what a fork inherits. Equal generators in each run would hide a missing seed."""
+    atexit._clear()
     random.seed()
     if numpy_random := sys.modules.get("numpy.random"):
         numpy_random.seed()

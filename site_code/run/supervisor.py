@@ -9,6 +9,7 @@ import importlib
 import json
 import os
 import selectors
+import shutil
 import signal
 import sys
 import tempfile
@@ -46,7 +47,8 @@ def main() -> None:
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     os.register_at_fork(after_in_child=leave_builder)
-    with suppress(BrokenPipeError), tempfile.TemporaryDirectory(prefix="lessons-") as scratch:
+    scratch = os.path.realpath(tempfile.mkdtemp(prefix="lessons-"))
+    with suppress(BrokenPipeError):
         try:
             watcher = _preload(request, scratch) if request["fork"] else None
             _supervise(request, scratch, watcher, lifeline, answer)
@@ -55,6 +57,7 @@ def main() -> None:
         finally:
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
             _end_all_children()
+            shutil.rmtree(scratch, ignore_errors=True)
     os._exit(0)  # Taking preloaded libraries apart is slow, and of no use.
 
 
