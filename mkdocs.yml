@@ -52,3 +52,5 @@ validation:
   anchors: warn
   omitted_files: warn
   unrecognized_links: warn
+
+extra_css: [assets/course.css]
