@@ -1,0 +1,71 @@
+import pytest
+
+from site_code.commands.bind import run_bind
+from tests.support import block, notebook
+
+SETUP = block(
+    "import dataclasses, numpy as np\n"
+    "@dataclasses.dataclass\nclass Fit:\n    error: float\n"
+    "before, fit = 6.37759, Fit(5.96605)\n"
+    "scores = {'record': 0.78514, 'tied': 0.7, 'also': 0.70001}\n"
+    "rows, weights, depth = list('a' * 883), np.array([18.2859, -1.57731]), 3\n"
+    "same = before"
+)
+
+
+@pytest.mark.parametrize(
+    ("prose", "expected"),
+    [
+        ("6.3776 m³", "6.3776<!--= same --> m³"),
+        ("**5.9661**", "**5.9661<!--= fit.error -->**"),
+        ("78.5%", "78.5%<!--= scores['record'] -->"),
+        ("883", "883<!--= len(rows) -->"),
+        ("$w = -1.5773$", "$w = -1.5773$<!--= weights[1] -->"),
+        ("`18.29`", "`18.29`<!--= weights[0] -->"),
+        ("0.4115", "0.4115<!--= same - fit.error -->"),
+    ],
+)
+def test_the_one_source_is_bound(course, prose, expected):
+    course.configure(unbound="error")
+    course.add(SETUP + prose)
+    assert run_bind(course.checker(), None, only_show=False) == 0
+    assert course.read() == SETUP + expected
+
+
+@pytest.mark.parametrize(
+    ("prose", "says"),
+    [
+        ("0.70", "several fit: `scores['tied']`, `scores['also']`"),
+        ("2", "fits, but perhaps by chance"),
+        ("123456", "nothing fits"),
+    ],
+)
+def test_a_doubt_is_listed_and_nothing_changes(course, capsys, prose, says):
+    course.configure(unbound="error")
+    course.add(SETUP + prose)
+    assert run_bind(course.checker(), None, only_show=False) == 1
+    assert course.read() == SETUP + prose
+    assert says in capsys.readouterr().out
+
+
+def test_a_number_is_bound_as_its_marker_will_be_read(course):
+    page = (
+        "Ends at 0.33{}, not 0.22.\n\n"
+        + block("a = 0.11")
+        + "0.11{} and 0.22.\n\n"
+        + block("a, b = 0.22, 0.33")
+    )
+    course.add(page.format("", ""))
+    course.lessons("bind")
+    assert course.read() == page.format("<!--= b -->", "<!--= a -->").replace(
+        "not 0.22", "not 0.22<!--= a -->"
+    )
+
+
+def test_notebooks_and_diff(course):
+    text = notebook(("code", 'd = {"a": 0.25}'), ("markdown", "It is 0.25\nhere."))
+    course.add(text, "a.ipynb")
+    assert "+" in course.lessons("bind", "--diff").out
+    assert course.read("docs/a.ipynb") == text
+    assert course.lessons("bind").status == 0
+    assert course.read("docs/a.ipynb") == text.replace("is 0.25", "is 0.25<!--= d['a'] -->")

@@ -1,0 +1,62 @@
+import subprocess
+import sys
+import textwrap
+
+import jupytext
+import nbformat
+from nbclient import NotebookClient
+
+from tests.support import block
+
+PAGE = (
+    "# Lesson\n\nSee [the next](../b.md#top), [below](#lesson) and `[a](code.md)`.\n\n"
+    + block("import numpy\nscore = 303 / 377", 'source=""')
+    + "It is 0.8037<!--= score -->, high<!--? score > 0.5 -->.\n\n"
+    + '??? success "Answer"\n    Folded.\n\n??? success "Solution"\n\n'
+    + textwrap.indent(
+        block("print(f'{score:.4f}')") + "After it.\n\n```text\n!!! kept\n```\n", "    "
+    )
+    + "\n"
+    + block("echo shell", language="sh")
+)
+
+
+def test_downloads_hold_the_lesson_and_run_elsewhere(course, tmp_path):
+    course.configure({"site_url": "https://example.org/course/"})
+    course.add("# Top", "b.md")
+    course.add(PAGE, "part/a.md")
+    assert 'download href="a.ipynb"' in course.html(path="part/a/index.html")
+    folder = course.root / "site/part/a"
+
+    book = nbformat.read(folder / "a.ipynb", as_version=4)
+
+    nbformat.validate(book)
+    assert "pip install numpy==" in book.cells[0].source
+    assert [cell.source for cell in book.cells if cell.cell_type == "markdown"][1:] == [
+        "# Lesson\n\nSee [the next](https://example.org/course/b/#top), "
+        "[below](https://example.org/course/part/a/#lesson) and `[a](code.md)`.",
+        "It is 0.8037, high.\n\n<details><summary>Answer</summary>\n\nFolded.\n\n</details>\n\n**Solution**",
+        "After it.\n\n```text\n!!! kept\n```",
+    ]
+    assert [cell.source for cell in jupytext.read(folder / "a.py").cells] == [
+        cell.source for cell in book.cells
+    ]
+    NotebookClient(book, resources={"metadata": {"path": str(tmp_path)}}).execute()
+    assert [out.text for cell in book.cells for out in cell.get("outputs", [])] == [
+        "0.8037\n",
+        "shell\n",
+    ]
+    assert (
+        subprocess.check_output([sys.executable, folder / "a.py"], cwd=tmp_path)
+        == b"0.8037\nshell\n"
+    )
+
+
+def test_without_a_site_address_links_work_from_the_downloads_folder(course):
+    course.configure(install="pip install my-course")
+    course.add("# Top", "b.md")
+    course.add(PAGE, "part/a.md")
+    course.html(path="part/a/index.html")
+    script = course.read("site/part/a/a.py")
+    assert "(../../b/index.html#top)" in script
+    assert "pip install my-course" in script.split("\n\n")[0]
