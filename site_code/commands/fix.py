@@ -1,5 +1,6 @@
 """`lessons fix`: bring wrong marked numbers up to date, and say what to reread."""
 
+import html
 import re
 from collections import defaultdict
 from decimal import Decimal
@@ -17,17 +18,20 @@ from site_code.parse.source import Edit, Span, edited
 from site_code.pipeline import Checker
 
 _SEPARATOR = re.compile(r"(?<=\d)(?:&#?\w+;|\{,\}|\\,)(?=\d{3})")
-_PLAIN_DIGITS = re.compile(r"(?:[\w.,+\-−‑\s]|&#?\w+;|\{[,.]\}|\\[,.])+")
 _SIGN = re.compile(r"(?i)(?:\\?[-−–+‑]|&#?\w+;|minus|negative|plus)\s*")
 _MARKER = re.compile(r"<!--.*?-->", re.DOTALL)
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+|\n\s*\n|\n(?=\s*(?:[-*+|#]|\d+\.) )")
+
+
+def _figures(text: str) -> str:
+    return "".join(filter(str.isalnum, text))
 
 
 def number_edits(lesson: Lesson, number: Number, value: Decimal) -> list[Edit]:
     """Empty if the number is split by markup, and so cannot be rewritten safely."""
     text = lesson.text.text
     written = text[slice(*number.span)]
-    if not _PLAIN_DIGITS.fullmatch(written):
+    if _figures(html.unescape(written)) != _figures(number.digits):
         return []
     negative, digits = respell(number, value)
     if separator := _SEPARATOR.search(written):

@@ -18,6 +18,7 @@ OPENER = re.compile(
     r"<(?:!--|(?P<typo>!--\s{1,9}(?!!)|!-|--|!---|![—–]-?))(?P<sigil>[=?!])(?![=?!]{2})"
 )
 _BODY = re.compile(r"(?:(?!-->|<!--|\n[> \t]*+\n).)*+", re.DOTALL)
+_MISTYPED_BODY = re.compile(r"[^`\n]{0,200}?[-—–]>")
 _FROM = re.compile(r"from\s+([^:]*?)\s*:\s*")
 
 
@@ -53,7 +54,9 @@ def find_markers(source: Source, span: Span) -> Iterator[Marker]:
             advice = f"start it with exactly <!--{opener['sigil']}"
             marker = marker.refused(f"`{opener[0]}` does not open a marker", advice)
             if not opener[0].startswith("<!--"):
-                yield marker
+                if rest := _MISTYPED_BODY.match(text, done, span.end):
+                    done = rest.end()
+                yield replace(marker, span=Span(opener.start(), done))
                 continue
         body = _BODY.match(text, done, span.end)
         assert body

@@ -27,9 +27,7 @@ _PLAIN = re.compile(rf"(?:[1-9]\d{{0,2}}(?:[{SEPARATORS}]\d{{3}})++|\d*+)(?:\.\d
 _COMMA = re.compile(r"\d++(?:[.\u00a0\u2009\u202f]\d{3})*+,\d++(?:[eE].++)?")
 _PERCENT = rf"{_EDGE}(?:{_GAP}[%％]|(?:{_GAP}|-)per ?cent\b)"
 _SHARE = re.compile(_PERCENT)
-_RANGE_END = re.compile(
-    rf"{_EDGE}(?:\s?[-–—]\s?|(\s(?:to|and|or)\s)){_EDGE}[-−+]?\.?\d[\d.,]{{0,30}}"
-)
+_RANGE_END = re.compile(rf"{_EDGE}(?:\s?[-–—]\s?|(\s(?:to|and)\s)){_EDGE}[-−+]?\.?\d[\d.,]{{0,30}}")
 _SIGN = re.compile(rf"(?i)([-−–+‑]|−[^\S\n]|\b(?:minus|negative|plus)\s{{1,3}}){_EDGE}[$€£]?\Z")
 _WORD = re.compile(
     rf"(?i)(?<![\w-])(?:(?:{'|'.join(TENS)})(?:[-‑\s](?:{'|'.join(UNITS[1:10])}))?|{'|'.join(UNITS)})\b"
@@ -118,7 +116,11 @@ def _dressed(text: str, span: Span) -> Number:
     if share := _SHARE.match(text, end):
         end, scales = share.end(), (2,)
     elif (other := _RANGE_END.match(text, end)) and _SHARE.match(text, other.end()):
-        scales = (2, 0) if other[1] else (2,)
+        between = text[max(0, start - 8) : start].lower().startswith("between")
+        if not other[1]:
+            scales = (2,)
+        elif between or other[1].strip() == "to":
+            scales = (2, 0)
     written = re.sub(r"\s*\n\s*", " ", re.sub("[\x02-\x05]", "", text[start:end]))
     return Number(written, text[span.start : span.end], sign, span, Span(start, end), scales)
 

@@ -20,10 +20,11 @@ _LEFT_OUT = {
 }
 SLOT = re.compile(r"([> ]*)<!--lesson-slot (\d{1,9})-->")
 _LABEL = re.compile(r"^[> \t]*+\[([^\[\]\n]++)\]:", re.MULTILINE)
-# A tag would break an entity, a label or an emoji. Their digits are found by searching instead.
+# A tag would break an entity, a label, an emoji or `markdown="1"`. If their digits show, a search
+# finds them instead.
 _DIGITS = re.compile(
     r"&#?\w++;|\[\^[^\[\]\s]++\]|(?<!\d):[\w+-]++:|\[(?P<label>[^\[\]\n]++)\]"
-    r"|(?<![A-Za-z\d])(?P<digits>\d++)"
+    r"|markdown=[\"']?1|(?<![A-Za-z\d])(?P<digits>\d++)"
 )
 
 

@@ -90,7 +90,7 @@ def _unwrapped(lines: list[str], blocks: int) -> Iterator[str]:
         slots = (SLOT.fullmatch(each) for each in body)
         if match["mark"] == "???" and not any(each and int(each[2]) < blocks for each in slots):
             yield from (f"{margin}<details><summary>{title}</summary>", "", *body)
-            yield from ("", f"{margin}</details>", "")
+            yield from [""] * bool(body and body[-1].strip()) + [f"{margin}</details>", ""]
         else:
             yield from (f"{margin}**{title}**", "", *body)
 

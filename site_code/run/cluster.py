@@ -76,7 +76,7 @@ class ClusterRunner:
             raise CannotCheck("--scheduler needs Dask: install the extra `cluster`") from None
         try:
             client: Any = distributed.Client(  # type: ignore[no-untyped-call]
-                self.address, timeout=CONNECT_SECONDS, set_as_default=False
+                self.address, timeout=CONNECT_SECONDS
             )
         except (OSError, ValueError, TypeError) as error:
             raise CannotCheck(f"cannot reach the scheduler at {self.address}: {error}") from None

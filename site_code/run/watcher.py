@@ -44,6 +44,7 @@ class Watcher:
         self.environment = dict(os.environ)
         self.reads: dict[str, str] = {}
         self.signatures: dict[str, object] = {}
+        self.extended: dict[str, object] = {}
         self.made: set[str] = set()
         self.imports: set[str] = set()
         self.import_folders: dict[str, list[str] | None] = {}
@@ -111,8 +112,8 @@ class Watcher:
             return
         if event == "open":
             path, _, flags = arguments
-            fresh = flags & (os.O_TRUNC | os.O_EXCL)
-            self._note("made" if fresh else "file", path)
+            kind = "extended" if flags & os.O_WRONLY else "file"
+            self._note("made" if flags & (os.O_TRUNC | os.O_EXCL) else kind, path)
         elif event in ("os.listdir", "os.scandir"):
             self._note("list", "." if arguments[0] is None else arguments[0])
         elif event == "os.mkdir":
@@ -155,8 +156,11 @@ class Watcher:
                 if not os.path.isdir(path):
                     self.made.add(path)
                 return
+            if kind == "extended":  # A log is no input, unless the page goes on to read it.
+                self.extended.setdefault(path, fingerprints.signature(path))
+                return
             if kind == "file" and os.path.isfile(path):
-                self.signatures[path] = fingerprints.signature(path)
+                self.signatures[path] = self.extended.get(path, fingerprints.signature(path))
             self.reads[key] = fingerprints.Fingerprints(self.root, {}).of(key)
 
     def _wrap_lookup(self, name: str) -> None:

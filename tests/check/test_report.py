@@ -85,7 +85,7 @@ def test_annotations_are_relative_to_the_repository(course):
 
 def test_a_long_report_is_trimmed(course):
     course.configure(unbound="error")
-    report = text_report(course.findings("text \x1b[2J " + "12 and " * 250))
+    report = text_report(course.findings("text \x1b[H " + "12 and " * 250))
     assert report.count("error[") == 100
     assert report.endswith("… and 150 more findings in docs/index.md")
     assert max(map(len, report.splitlines())) < 130

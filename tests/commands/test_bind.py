@@ -35,7 +35,7 @@ def test_the_one_source_is_bound(course, prose, expected):
 @pytest.mark.parametrize(
     ("prose", "says"),
     [
-        ("0.70", "several fit: `scores['tied']`, `scores['also']`"),
+        ("0.70", "several fit: `scores['also']`, `scores['tied']`"),
         ("2", "fits, but perhaps by chance"),
         ("123456", "nothing fits"),
     ],

@@ -41,14 +41,22 @@ def test_a_job_that_cannot_be_done_exits_with_two(course, config, arguments, say
     assert "Traceback" not in done.err
 
 
-def test_inherited_settings_and_tags_are_understood(course):
-    course.write("base.yml", "plugins:\n  checked-lessons:\n    unbound: !ENV [UNBOUND, ignore]")
-    course.write("docs/sub/part.txt", "It took 12 minutes.")
+@pytest.mark.parametrize(
+    "config",
+    [
+        "INHERIT: base.yml",
+        "plugins: [checked-lessons: {unbound: !ENV [UNBOUND, ignore]}]\n"
+        "markdown_extensions:\n  - pymdownx.snippets:\n      base_path: !relative",
+    ],
+)
+def test_inherited_settings_and_tags_are_understood(course, config):
     course.write(
-        "mkdocs.yml",
-        "INHERIT: base.yml\nsite_name: a\nmarkdown_extensions:\n"
-        "  - pymdownx.snippets:\n      base_path: !relative\n",
+        "base.yml",
+        "plugins: [checked-lessons: {unbound: !ENV [UNBOUND, ignore]}]\n"
+        "markdown_extensions: [pymdownx.snippets: {base_path: docs/sub}]",
     )
+    course.write("mkdocs.yml", f"site_name: a\n{config}\n")
+    course.write("docs/sub/part.txt", "It took 12 minutes.")
     course.add(block("x = 1") + '--8<-- "part.txt"', "sub/a.md")
     assert (course.lessons("check").status, course.build().status) == (0, 0)
     strict = {"UNBOUND": "error"}

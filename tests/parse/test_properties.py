@@ -96,12 +96,12 @@ def rendered_truth(html):
     """The blocks that ran and the numbers that show, by a reading of the HTML that is not ours."""
     soup = BeautifulSoup(html, "html.parser")
     ran = [each.extract().text for each in soup.select(".ran")]
-    for hidden in soup.select("pre, div.arithmatex"):
+    for hidden in soup.select("pre, div.arithmatex, .footnote-ref"):
         hidden.extract()
     for inline in soup.select("code, span.arithmatex"):
         if not re.fullmatch(r"(\\\()?\s*\d+\s*(\\\))?", inline.text):
             inline.extract()
-    return sorted(ran), set(re.findall(r"\b[78]\d{3}\b", soup.get_text(" ")))
+    return sorted(ran), set(re.findall(r"\b\d+\b", soup.get_text(" ")))
 
 
 @settings(max_examples=400)

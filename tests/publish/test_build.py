@@ -29,7 +29,7 @@ def test_a_failed_build_leaves_the_previous_site(course, text, arguments, says):
     done = course.build(*arguments)
 
     assert done.status != 0
-    assert says in done.err
+    assert says in done.text
     assert snapshot(course.root / "site") == before
     assert not list(course.root.glob(".site-*"))
 

@@ -79,7 +79,7 @@ def test_text_stays_text(course):
     assert html.text.count("\n".join(printed[:-1])) == 4
     assert "not for the page" not in html.text
     assert html.select_one(".lesson-picture")["aria-label"] == '</script><b>"'
-    [rows] = json.loads(html.select_one(".lesson-chart script").text)["datasets"].values()
+    rows = json.loads(html.select_one(".lesson-chart script").text)["data"]["values"]
     assert rows[0]["label"] == '</script><b>"'
 
 
@@ -185,4 +185,4 @@ def test_a_notebook_shows_the_run_and_not_its_stored_outputs(course):
 def test_mkdocs_jupyter_is_imported_only_for_notebooks(course, name, imported):
     course.add(notebook(("code", "1")) if imported else block("1"), name)
     done = course.build(env={"PYTHONPROFILEIMPORTTIME": "1"})
-    assert (done.status, "mkdocs_jupyter" in done.err) == (0, imported)
+    assert (done.status, " mkdocs_jupyter" in done.err) == (0, imported)

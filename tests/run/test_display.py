@@ -18,7 +18,7 @@ def test_each_value_takes_its_richest_form_and_the_same_bytes_each_time(course):
     kinds = [[output.kind for output in outputs] for outputs in first.values()]
     assert kinds == [["chart"], ["svg", "text", "svg"], ["html"], ["svg"]]
     assert first == second
-    [rows] = json.loads(first[0][0].spec)["datasets"].values()
+    rows = json.loads(first[0][0].spec)["data"]["values"]
     assert rows[0]["y"] is None
 
 
