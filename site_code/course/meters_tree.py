@@ -95,16 +95,4 @@ def best_question(values: NDArray[np.float64], truth: NDArray[np.bool_]) -> Ques
 def gini(share: ArrayLike) -> NDArray[np.float64]:
     """How mixed a group is, given its share of yes: 0 if all agree, 0.5 if evenly divided."""
     yes = np.asarray(share, dtype=float)
-    return 2 * yes * (1 - yes)
-
-
-def leaves(tree: Tree) -> list[Leaf]:
-    """The tree's leaves, those below each threshold first."""
-    return [tree] if isinstance(tree, Leaf) else leaves(tree.below) + leaves(tree.others)
-
-
-def questions(tree: Tree) -> list[Question]:
-    """Every question in the tree, starting with the first one it asks."""
-    if isinstance(tree, Leaf):
-        return []
-    return [tree.question, *questions(tree.below), *questions(tree.others)]
+    return np.asarray(2 * yes * (1 - yes))

@@ -1,0 +1,49 @@
+import pandas as pd
+
+from site_code.course.meters_charts import interval_chart, towns_chart
+from site_code.course.meters_intervals import Interval
+from site_code.course.meters_tie_lab import MAIN_COLOURS, PRETEXT_COLOURS, tie_lab
+from site_code.course.meters_tree import Fork, Leaf, Question
+from site_code.course.meters_tree_chart import outline, tree_chart
+
+
+def drawn(chart, field):
+    """Every row of the chart's data that has this field."""
+    return [row for rows in chart.to_dict()["datasets"].values() for row in rows if field in row]
+
+
+def test_an_interval_is_coloured_by_whether_it_holds_zero():
+    chart = interval_chart({"a": Interval(2, 1, 3), "b": Interval(1, -1, 3)}, "lead")
+
+    assert [row["verdict"] for row in drawn(chart, "name")] == ["clear of zero", "could be zero"]
+
+
+def test_a_histogram_counts_every_town_and_centres_a_bar_on_zero():
+    bars = drawn(towns_chart({"lead": [-0.004, 0, 0.004, 0.02]}, "lead", step=0.01), "towns")
+
+    assert [bar["towns"] for bar in bars] == [3, 1]
+    assert bars[0]["from"] == -bars[0]["to"]
+
+
+def test_a_tree_is_outlined_with_yes_before_no():
+    tree = Fork(Question(1, 0.5), Fork(Question(0, 3), Leaf(5, 1), Leaf(4, 3)), Leaf(9, 9))
+    names = ["mean", "drop"]
+
+    assert [(line.text, line.kind, line.parent) for line in outline(tree, names)] == [
+        ("drop < 0.5?", "asks", 0),
+        ("yes: mean < 3?", "asks", 0),
+        ("yes: 1 of 5", "says ordinary", 1),
+        ("no: 3 of 4", "says suspicious", 1),
+        ("no: 9 of 9", "says suspicious", 0),
+    ]
+    assert len(drawn(tree_chart(tree, names), "text")) == 5
+
+
+def test_the_tie_slider_stops_only_where_there_are_results():
+    towns = pd.DataFrame({name: [0.7, 0.8] for name in PRETEXT_COLOURS | MAIN_COLOURS})
+
+    lab = tie_lab(dict.fromkeys([0, 0.5, 1], towns), seed=1)
+
+    slider = lab.to_dict()["params"][0]["bind"]
+    assert (slider["min"], slider["max"], slider["step"]) == (0, 1, 0.5)
+    assert {row["tie"] for row in drawn(lab, "tie")} == {0, 0.5, 1}
