@@ -31,7 +31,8 @@ def outline(tree: Tree, names: Sequence[str]) -> list[Line]:
     def add(node: Tree, reply: str, depth: int, parent: int) -> None:
         if isinstance(node, Leaf):
             kind = "says suspicious" if node.answer else "says ordinary"
-            lines.append(Line(f"{reply}{node.positives} of {node.rows}", kind, depth, parent))
+            text = f"{reply}{node.positives} of {node.rows} suspicious"
+            lines.append(Line(text, kind, depth, parent))
             return
         here, question = len(lines), node.question
         text = f"{reply}{names[question.column]} < {question.threshold:.4g}?"

@@ -32,9 +32,9 @@ def test_a_tree_is_outlined_with_yes_before_no():
     assert [(line.text, line.kind, line.parent) for line in outline(tree, names)] == [
         ("drop < 0.5?", "asks", 0),
         ("yes: mean < 3?", "asks", 0),
-        ("yes: 1 of 5", "says ordinary", 1),
-        ("no: 3 of 4", "says suspicious", 1),
-        ("no: 9 of 9", "says suspicious", 0),
+        ("yes: 1 of 5 suspicious", "says ordinary", 1),
+        ("no: 3 of 4 suspicious", "says suspicious", 1),
+        ("no: 9 of 9 suspicious", "says suspicious", 0),
     ]
     assert len(drawn(tree_chart(tree, names), "text")) == 5
 
