@@ -27,6 +27,10 @@ USUAL = Group(heights=(150, 195), weights=(45, 105))
 SMALL_BELOW_CM, SMALL_BELOW_KG = 172, 72
 LARGE_FROM_CM, LARGE_FROM_KG = 185, 90
 
+_LOW, _HIGH = torch.tensor(USUAL, dtype=torch.float64).T
+MIDDLE: Tensor = (_LOW + _HIGH) / 2
+DEVIATION: Tensor = (_HIGH - _LOW) / 12**0.5  # That of an even spread from low to high.
+
 
 def chart_size(customers: Tensor) -> Tensor:
     """The size that the shop's chart gives each customer."""
@@ -51,7 +55,4 @@ def scale(customers: Tensor) -> Tensor:
     The constants come from the usual range, never from the customers passed in, so a
     person gets the same inputs in any company.
     """
-    low, high = torch.tensor(USUAL, dtype=torch.float64).T
-    deviation = (high - low) / 12**0.5  # That of an even spread from low to high.
-    scaled: Tensor = (customers - (low + high) / 2) / deviation
-    return scaled
+    return (customers - MIDDLE) / DEVIATION
