@@ -100,6 +100,8 @@ class _Reader(HTMLParser):
         self.alts: list[str] = []
         # The element that changes how text is read: its kind, its tag, and how deep we are in it.
         self.zone, self.zone_tag, self.depth = "", "", 0
+        # The tags open inside a `markdown` element that the renderer gave up on.
+        self.garbled: list[str] = []
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         values = {name: value or "" for name, value in attrs}
@@ -109,6 +111,8 @@ class _Reader(HTMLParser):
         if self.zone:
             self.depth += tag == self.zone_tag
             return
+        if values.get("markdown") in ("block", "span") or tag in self.garbled[-1:]:
+            self.garbled.append(tag)
         classes = values.get("class", "").split()
         if "arithmatex" in classes:
             self._enter(MATH if tag == "span" else "formula", tag)
@@ -132,6 +136,8 @@ class _Reader(HTMLParser):
             self.pieces.append(zone if zone in (CODE, MATH) else "" if tag == "a" else BREAK)
 
     def handle_endtag(self, tag: str) -> None:
+        if tag in self.garbled[-1:]:
+            self.garbled.pop()
         if not self.zone:
             self.pieces.append("" if tag in _INLINE or tag == "br" else BREAK)
             return
@@ -150,6 +156,7 @@ class _Reader(HTMLParser):
         elif self.zone:
             self._hide(data, self.zone)
         else:
+            self._hide(data if self.garbled else "", "garbled")
             self.pieces.append(data)
 
     def handle_comment(self, data: str) -> None:

@@ -19,6 +19,7 @@ _PASTED = ("text", "txt", "plain", "plaintext", "output")
 _MISPLACED = {
     "attribute": "this marker is inside a tag, a link's target or alt text",
     "formula": "this marker is inside a display formula",
+    "garbled": "this marker is in an indented `markdown` element, which is not rendered",
     None: "this marker is in text that the page does not show",
 }
 
@@ -141,12 +142,10 @@ def _take_prose(lesson: Lesson, prose: Prose, markers: list[Marker]) -> None:
         where = prose.hidden_markers.get(index)
         if index in prose.markers:
             marker = binder.bind(marker, prose.markers[index])
-        elif where == "code":
+        if where in ("code", "comment"):
+            lesson.dead_markers += [marker.span] * (where == "comment")
             continue
-        elif where == "comment":
-            lesson.dead_markers.append(marker.span)
-            continue
-        else:
+        if where or index not in prose.markers:
             marker = marker.refused(_MISPLACED[where], "move it into the visible text")
         if not marker.fault:
             lesson.markers.append(marker)
