@@ -31,13 +31,15 @@ def angle_paths(demonstrations: Episodes, players: Mapping[str, Episodes]) -> al
 
     def lines(record: Episodes, count: int) -> alt.Chart:
         rows = [
-            {"episode": episode, "frame": frame, "shoulder": round(s, 2), "elbow": round(e, 2)}
+            {"episode": episode, "frame": frame, "shoulder": round(s, 3), "elbow": round(e, 3)}
             for episode, angles in enumerate(_whole(record, count)[..., 4:].tolist())
             for frame, (s, e) in enumerate(angles)
         ]
         chart: alt.Chart = alt.Chart({"values": rows}).encode(
-            alt.X("shoulder:Q", title="shoulder angle (radians)").scale(zero=False),
-            alt.Y("elbow:Q", title="elbow angle (radians)").scale(zero=False),
+            alt.X("shoulder:Q", title="shoulder angle (radians)")
+            .scale(zero=False)
+            .axis(tickCount=5),
+            alt.Y("elbow:Q", title="elbow angle (radians)").scale(zero=False).axis(tickCount=5),
             detail="episode:N",
             order="frame:Q",
         )

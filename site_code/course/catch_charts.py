@@ -66,7 +66,7 @@ def losses_by_width(trials: Sequence[Mapping[str, float]], kinds: Sequence[str])
 def loss_against_catches(networks: Rows, others: Rows) -> alt.LayerChart:
     """A dot for each network, and a named diamond for each player that learned nothing."""
     x = alt.X("validation loss:Q").scale(type="log", padding=25, nice=False)
-    x = x.axis(format="~g", tickCount=4)
+    x = x.axis(format="~g", values=[10.0**power for power in range(-6, 2)])
     y = alt.Y("caught:Q", title="balls caught").scale(domain=[0, 1]).axis(format="%", tickCount=5)
     dots = (
         alt.Chart({"values": _rounded(networks)})
