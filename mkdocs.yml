@@ -32,6 +32,13 @@ plugins:
       unbound: error
       preload: [numpy, pandas, altair, torch, torch._dynamo]
       mathml: true
+      install: !ENV [INSTALL_COMMAND, 'pip install ".[course]"  # in a clone of the course']
+
+hooks: [site_code/publish/glossary.py]
+
+exclude_docs: |
+  /authoring/demo.py
+  /authoring/examples/
 
 markdown_extensions:
   - abbr
@@ -54,3 +61,35 @@ validation:
   unrecognized_links: warn
 
 extra_css: [assets/course.css]
+
+nav:
+  - Course:
+      - Welcome: index.md
+      - Water meters:
+          - meters/baselines.md
+          - meters/labels.md
+          - meters/self-supervised.md
+          - meters/four-questions.md
+      - The T-shirt shop:
+          - shop/several-inputs.md
+          - shop/generalization.md
+      - Workshops:
+          - workshops/bouncing-ball.ipynb
+          - workshops/catch.ipynb
+      - Reference:
+          - glossary.md
+          - running.md
+          - helpers.md
+  - For authors:
+      - authoring/index.md
+      - authoring/markers.md
+      - authoring/blocks.md
+      - authoring/findings.md
+      - authoring/commands.md
+      - authoring/settings.md
+      - authoring/cache.md
+      - authoring/publishing.md
+      - authoring/migrating.md
+      - authoring/limits.md
+      - authoring/measurements.md
+      - authoring/architecture.md

@@ -10,7 +10,7 @@ from typing import Any
 
 MEGABYTE = 1_000_000
 MAX_SOURCE = 5 * MEGABYTE
-PAGE_SETTINGS = ("unbound", "timeout", "depends")
+PAGE_SETTINGS = ("unbound", "timeout", "depends", "downloads")
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,7 @@ class Settings:
     jobs: int | str = "auto"
     preload: tuple[str, ...] = ()
     mathml: bool = False
+    downloads: bool = True
     install: str = ""
     depends: tuple[str, ...] | None = None  # An empty list still vouches for the page.
 
@@ -72,6 +73,7 @@ _RULES: dict[str, tuple[Callable[[object], bool], str]] = {
     ),
     "preload": (_texts, "a list of module names"),
     "mathml": (lambda value: isinstance(value, bool), "true or false"),
+    "downloads": (lambda value: isinstance(value, bool), "true or false"),
     "install": (lambda value: isinstance(value, str), "a command, as text"),
     "depends": (_texts, "a list of files"),
 }

@@ -67,7 +67,7 @@ class LessonPage:
         return self.files.src_uris[name].url_relative_to(self.file)
 
     def _downloads(self) -> dict[str, str]:
-        if not self.lesson.blocks:
+        if not self.lesson.blocks or not self.lesson.settings.downloads:
             return {}
         note = downloads.install_note(self.ran, self.lesson.settings.install)
         cells = [note, *downloads.cells_of(self.ran, self._resolve)]

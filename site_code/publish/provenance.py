@@ -15,6 +15,8 @@ def _listed(items: list[str]) -> str:
 def checked_line(verdict: Verdict, downloads: dict[str, str]) -> str:
     """`downloads` gives each file's address by its label."""
     counts = verdict.counts()
+    if not (downloads or verdict.answers or counts["matched"]):
+        return ""
     versions: dict[str, str] = {}
     for ran in (verdict.ran, *(answer.origin for answer in verdict.answers)):
         versions.update(ran.run.versions if ran.run else {})

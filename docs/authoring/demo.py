@@ -1,0 +1,49 @@
+"""Runs the manual's examples for real, and prints each with its outcome as Markdown."""
+
+import shlex
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from textwrap import dedent
+
+
+class Demo:
+    """A folder to write files in and to run commands in."""
+
+    def __init__(self, settings: str | None = None) -> None:
+        """With `settings` for the plugin, the folder starts as an empty site."""
+        self._temporary = tempfile.TemporaryDirectory()
+        self.folder = Path(self._temporary.name)
+        if settings is not None:
+            config = f"site_name: Demo\nplugins:\n  - checked-lessons: {{{settings}}}\n"
+            (self.folder / "mkdocs.yml").write_text(config, encoding="utf-8")
+            (self.folder / "docs").mkdir()
+
+    def write(self, name: str, text: str) -> None:
+        text = dedent(text).lstrip("\n")
+        (self.folder / name).write_text(text, encoding="utf-8")
+        print(f'````markdown title="{name}"\n{text}````\n')
+
+    def edit(self, name: str, old: str, new: str) -> None:
+        text = (self.folder / name).read_text(encoding="utf-8")
+        assert old in text, f"{name} does not say {old}"
+        (self.folder / name).write_text(text.replace(old, new), encoding="utf-8")
+
+    def run(self, command: str, status: int = 0, says: str = "") -> None:
+        program, *arguments = shlex.split(command)
+        done = subprocess.run(
+            [Path(sys.executable).with_name(program), *arguments],
+            cwd=self.folder,
+            capture_output=True,
+            encoding="utf-8",
+        )
+        assert done.returncode == status and says in done.stdout, done.stdout + done.stderr
+        print(f"````console\n$ {command}\n{done.stdout}````\n")
+
+
+def finding(code: str, lesson: str, settings: str = "", flags: str = "") -> None:
+    """Show a lesson, and the finding that it must give."""
+    site = Demo(settings)
+    site.write("docs/index.md", lesson)
+    site.run(f"lessons check {flags}".strip(), 1, f"error[{code}]")

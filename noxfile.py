@@ -1,0 +1,83 @@
+"""Every task of the project. Arguments after `--` go to the session's tool."""
+
+import os
+import sys
+from pathlib import Path
+
+import nox
+
+nox.options.sessions = ["tests", "lint", "build"]
+nox.options.default_venv_backend = "none"
+
+# The sessions share one environment: torch is large, and cached runs belong to a set of packages.
+BIN = Path(".nox/env/bin").absolute()
+
+
+def install(session: nox.Session, extras: str) -> None:
+    if not (BIN / "pip").exists():
+        session.run(sys.executable, "-m", "venv", str(BIN.parent))
+    session.env["PATH"] = f"{BIN}{os.pathsep}{os.environ['PATH']}"
+    session.env["NO_MKDOCS_2_WARNING"] = "1"
+    run(session, "pip", "install", "--quiet", "-c", "constraints.txt", "-e", f".[{extras}]")
+
+
+def run(session: nox.Session, tool: str, *arguments: str) -> None:
+    session.run(str(BIN / tool), *arguments)
+
+
+@nox.session
+def build(session: nox.Session) -> None:
+    """Build the checked site into site/."""
+    install(session, "course")
+    run(session, "mkdocs", "build", "--strict", *session.posargs)
+
+
+@nox.session
+def serve(session: nox.Session) -> None:
+    """Preview the site, with findings on the page."""
+    install(session, "course")
+    run(session, "mkdocs", "serve", "--livereload", *session.posargs)
+
+
+@nox.session
+def check(session: nox.Session) -> None:
+    """Check the lessons without building the site."""
+    install(session, "course")
+    run(session, "lessons", "check", *session.posargs)
+
+
+@nox.session
+def tests(session: nox.Session) -> None:
+    """Run all tests but the browser's."""
+    install(session, "test")
+    run(session, "pytest", "--numprocesses=auto", "--dist=loadfile", *session.posargs)
+
+
+@nox.session
+def browser(session: nox.Session) -> None:
+    """Test the built course in the system's Chromium."""
+    install(session, "test,browser")
+    run(session, "pytest", "tests/browser", *session.posargs)
+
+
+@nox.session
+def lint(session: nox.Session) -> None:
+    """Run Ruff on all code, and mypy on the source."""
+    install(session, "test,lint")
+    run(session, "ruff", "check")
+    run(session, "ruff", "format", "--check")
+    run(session, "mypy")
+
+
+@nox.session
+def mutation(session: nox.Session) -> None:
+    """Spoil each number and claim of the course, and see that the check notices."""
+    install(session, "course")
+    run(session, "python", "-m", "tests.benchmarks.mutation")
+
+
+@nox.session
+def benchmark(session: nox.Session) -> None:
+    """Time the engine beside its peers."""
+    install(session, "test")
+    run(session, "python", "-m", "tests.benchmarks.speed", *session.posargs)
