@@ -169,3 +169,17 @@ class Course:
 
     def article(self, path="index.html"):
         return re.search(r"(?s)<article.*</article>", self.read(f"site/{path}"))[0]
+
+
+LESSONS = [
+    *(f"meters/{name}.md" for name in ("baselines", "labels", "self-supervised", "four-questions")),
+    *("shop/several-inputs.md", "shop/generalization.md"),
+    *("workshops/bouncing-ball.ipynb", "workshops/catch.ipynb"),
+]
+
+
+def build_the_course(folder, address):
+    environment = {**os.environ, "SITE_URL": address, "NO_MKDOCS_2_WARNING": "1"}
+    command = [program("mkdocs"), "build", "--strict", "--site-dir", folder]
+    subprocess.run(command, cwd=ROOT, env=environment, check=True)
+    return folder

@@ -1,0 +1,165 @@
+"""Spoil the course in every way that its checks promise to notice, and count what they do."""
+
+import sys
+from collections import Counter
+from dataclasses import replace
+from decimal import Decimal
+
+from site_code.check.agreement import exponent
+from site_code.check.verdict import Ran, judge
+from site_code.commands.editing import new_bytes, on_disk
+from site_code.commands.fix import number_edits
+from site_code.parse.source import Edit
+from site_code.pipeline import Checker
+from site_code.publish.project import load_project
+from site_code.run.plan import make_plan
+from site_code.run.records import Run
+from tests.support import LESSONS, ROOT
+
+STRAYS = {
+    "paragraph": "It is @.",
+    "heading": "## About @",
+    "bullet": "- a\n    - b @",
+    "numbered list": "1. a\n\n    b @",
+    "table": "| a |\n|---|\n| @ |",
+    "table head": "| @ |\n|---|\n| a |",
+    "quote": "> > @",
+    "admonition": "!!! note\n    @",
+    "admonition title": '!!! note "About @"\n    a',
+    "fold": "??? note\n\n    - @",
+    "tab": '=== "A"\n\n    @',
+    "tab title": '=== "About @"\n\n    a',
+    "footnote": "a[^stray]\n\n[^stray]: @",
+    "definition": "a\n:   @",
+    "link text": "[@](#)",
+    "emphasis": "**_@_**",
+    "HTML": "<div><p>@</p></div>",
+    "Markdown in HTML": '<div markdown="1">\n\n@\n\n</div>',
+    "inline code": "`@`",
+    "formula": "$x = @$",
+    "alt text": "![About @](a.png)",
+    "text fence": "```text\n@\n```",
+}
+STRAY = "73519.28"
+
+
+class Mutator:
+    def __init__(self):
+        self.checker = Checker(*load_project(ROOT / "mkdocs.yml"))
+        outcome = self.checker.check()
+        assert not outcome.findings, "the course must pass before it is spoilt"
+        self.runs = outcome.runs
+        self.total, self.caught, self.survivors = Counter(), Counter(), []
+
+    def reread(self, lesson, edits, **settings):
+        """The lesson as it would be read if its file had these edits."""
+        text = new_bytes(lesson, [on_disk(lesson, edit) for edit in edits]).decode()
+        edited = self.checker.reader.read(replace(lesson.page, generated=text))
+        return replace(edited, settings=replace(edited.settings, **settings))
+
+    def findings(self, lesson):
+        """For a lesson whose steps are unchanged, so that its run stands."""
+        before = self.runs[lesson.page.name]
+        plan = make_plan(lesson, before.plan.quotes)
+        assert plan.job == before.plan.job
+        return judge(Ran(lesson, plan, before.run), self.runs).findings
+
+    def count(self, kind, caught, what):
+        self.total[kind] += 1
+        self.caught[kind] += caught
+        if not caught and not kind.startswith("match"):
+            self.survivors.append(f"{kind}: {what}")
+
+    def numbers(self, lesson):
+        for marker in lesson.markers:
+            if marker.kind == "value" and marker.number:
+                for edits in off_by_one(lesson, marker.number):
+                    codes = [each.code for each in self.findings(self.reread(lesson, edits))]
+                    what = (
+                        f"{lesson.text.locate(marker.span)}: {marker.written} as {edits[-1].text}"
+                    )
+                    self.count("marked numbers, one off", codes == ["wrong-number"], what)
+
+    def claims(self, lessons):
+        """All at once, because this needs new runs; each must give a finding of its own."""
+        for lesson in lessons:
+            edits = [
+                Edit(
+                    *each.span,
+                    f"<!--? {f'from {each.page}: ' * bool(each.page)}not ({each.expression}) -->",
+                )
+                for each in lesson.markers
+                if each.kind == "claim"
+            ]
+            edits = [edit for whole in edits for edit in by_line(lesson, whole)]
+            self.checker.lessons[lesson.page.name] = self.reread(lesson, edits)
+        for verdict in self.checker.check([each.page.name for each in lessons]).verdicts:
+            false = {each.location for each in verdict.findings if each.code == "false-claim"}
+            for marker in verdict.lesson.markers:
+                if marker.kind == "claim":
+                    place = verdict.lesson.text.locate(marker.span)
+                    self.count("claims, negated", place in false, place)
+
+    def strays(self, lesson):
+        last = [cell for cell in lesson.text.cells if cell.data or not lesson.text.is_notebook]
+        end = lesson.text.span([cell for cell in last if not cell.is_code][-1].rows).end
+        for container, text in STRAYS.items():
+            edit = Edit(end, end, "\n\n" + text.replace("@", STRAY) + "\n")
+            found = [
+                (each.code, each.message.split()[0])
+                for each in self.findings(self.reread(lesson, [edit]))
+            ]
+            self.count(
+                "stray numbers", found == [("unbound-number", STRAY)], f"{lesson.path}: {container}"
+            )
+
+    def without_markers(self, lesson):
+        edits = [edit for each in lesson.markers for edit in by_line(lesson, Edit(*each.span, ""))]
+        bare = self.reread(lesson, edits, unbound="match")
+        sources = Ran(bare, make_plan(bare), Run(self.runs[lesson.page.name].run.outputs)).sources
+        for number in bare.unmarked:
+            passes = sources.hold(number)
+            self.count("match: right numbers that pass", passes, "")
+            for edits in off_by_one(bare, number) if passes else ():
+                spoilt = self.reread(bare, edits).unmarked
+                [changed] = [
+                    each
+                    for each in spoilt
+                    if each.whole.start <= number.span.start <= each.whole.end
+                ]
+                self.count("match: those, one off", not sources.hold(changed), "")
+
+
+def by_line(lesson, edit):
+    """An edit as one for each line, since a notebook stores its lines apart."""
+    start, text = edit.start, edit.text
+    for line in lesson.text.text[edit.start : edit.end].split("\n"):
+        yield Edit(start, start + len(line), text)
+        start, text = start + len(line) + 1, ""
+
+
+def off_by_one(lesson, number):
+    unit = Decimal(1).scaleb(exponent(number.value))
+    for value in (number.value + unit, number.value - unit):
+        fixed = replace(number, scales=number.scales[:1])
+        yield number_edits(lesson, fixed, value.scaleb(-fixed.scales[0]))
+
+
+def main():
+    mutator = Mutator()
+    lessons = [mutator.checker.lessons[name] for name in ["index.md", *LESSONS]]
+    for lesson in lessons:
+        mutator.numbers(lesson)
+        mutator.strays(lesson)
+        if lesson.blocks:
+            mutator.without_markers(lesson)
+    mutator.claims(lessons)
+    for kind, total in sorted(mutator.total.items()):
+        print(f"{kind}: {mutator.caught[kind]} of {total} ({mutator.caught[kind] / total:.0%})")
+    for survivor in mutator.survivors:
+        print(f"not caught, {survivor}")
+    return bool(mutator.survivors)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

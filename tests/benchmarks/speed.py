@@ -1,0 +1,184 @@
+"""Time the engine beside its peers, in one run. Give `--no-course` to skip the real course."""
+
+import itertools
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+
+from tests.support import ROOT, Course, block, notebook
+
+PAGES = 20
+REPEATS = 11
+edits = itertools.count()
+
+
+def cells(page, seconds):
+    """Three blocks that import NumPy and compute, with four markers after each."""
+    for part in range(3):
+        code = (
+            "import time\nimport numpy as np\n\n"
+            f"values = np.arange(1, 101) + {page + part}\n"
+            f"end = time.process_time() + {seconds}\n"
+            "while time.process_time() < end:\n    np.sort(values)\n"
+            'print(f"mean: {values.mean():.1f}")'
+        )
+        shift = page + part
+        prose = (
+            f"## Part {'ABC'[part]}\n\nThe values run from {1 + shift}<!--= values.min() --> to "
+            f"{100 + shift}<!--= values.max() -->. Their mean is {50.5 + shift}<!--= values.mean() -->, "
+            "which is positive<!--? values.mean() > 0 -->. Draft.\n\n"
+        )
+        yield code, prose
+
+
+def workload(folder, kind, pages=PAGES, seconds=0.2):
+    course = Course(folder)
+    plugin = {
+        "engine": ["checked-lessons"],
+        "markdown-exec": ["markdown-exec"],
+        "mkdocs-jupyter": [{"mkdocs-jupyter": {"execute": True, "cache": True}}],
+        "nothing": [],
+    }[kind]
+    course.configure({"plugins": ["search", *plugin]})
+    for page in range(pages):
+        parts = list(cells(page, seconds))
+        if kind == "mkdocs-jupyter":
+            pairs = (
+                cell for code, prose in parts for cell in (("code", code), ("markdown", prose))
+            )
+            kernel = {"name": "python3", "display_name": "Python", "language": "python"}
+            course.add(notebook(*pairs, kernelspec=kernel), f"page-{page}.ipynb")
+            continue
+        text = "".join(block(code, 'source="above" result="text"') + prose for code, prose in parts)
+        text = re.sub(" exec=.*", "", text) if kind == "nothing" else text
+        course.add(f"# Page\n\n{text}", f"page-{page}.md")
+    return course
+
+
+def timed(course, *command):
+    start = time.perf_counter()
+    done = course.call(*command)
+    assert done.status == 0, done.text
+    return time.perf_counter() - start
+
+
+def cold(course):
+    shutil.rmtree(course.root / ".cache", ignore_errors=True)
+    return timed(course, "mkdocs", "build")
+
+
+def after_prose_edit(course, *command):
+    page = next(course.root.glob("docs/page-0.*"))
+    word = "a" * next(edits)
+    page.write_text(re.sub(r"Drafta*", f"Draft{word}", page.read_text()))
+    return timed(course, *(command or ("mkdocs", "build")))
+
+
+def medians(repeats, **measures):
+    """Taken in turns, so that a slow moment of the machine falls on all alike."""
+    rounds = [{name: measure() for name, measure in measures.items()} for _ in range(repeats)]
+    return {name: statistics.median(each[name] for each in rounds) for name in measures}
+
+
+def peak_megabytes(course):
+    shutil.rmtree(course.root / ".cache")
+    builder, peak = course.start("mkdocs", "build", stderr=subprocess.DEVNULL), 0
+    while builder.poll() is None:
+        peak = max(peak, psutil.Process(builder.pid).memory_info().rss)
+        time.sleep(0.02)
+    return peak / 1e6
+
+
+def report(measure, ours, peer=None, theirs=None):
+    against = f" against {theirs:.2f} s for {peer}: {ours / theirs:.2f}" if peer else ""
+    print(f"{measure}: {ours:.2f} s{against}", flush=True)
+
+
+def against_peers(folder):
+    kinds = ("engine", "markdown-exec", "mkdocs-jupyter", "nothing")
+    engine, plain, jupyter, nothing = (workload(folder / kind, kind) for kind in kinds)
+    first = medians(3, engine=lambda: cold(engine), plain=lambda: cold(plain))
+    report("cold build", first["engine"], "markdown-exec", first["plain"])
+    report("cold build", first["engine"], "mkdocs-jupyter", cold(jupyter))
+    again = medians(
+        REPEATS,
+        build=lambda: after_prose_edit(engine),
+        nothing=lambda: after_prose_edit(nothing),
+        check=lambda: after_prose_edit(engine, "lessons", "check"),
+    )
+    report("build after a prose edit", again["build"], "no execution", again["nothing"])
+    report("check after a prose edit", again["check"], "that build", again["nothing"])
+    report("build after a prose edit", again["build"], "markdown-exec", after_prose_edit(plain))
+    report("build after a prose edit", again["build"], "mkdocs-jupyter", after_prose_edit(jupyter))
+    engine.edit("np.sort(values)", "np.sort(-values)", "docs/page-1.md")
+    print("pages that ran after a code edit:", engine.lessons("check", "-v").out.count(": ran in"))
+
+
+def scaling(folder):
+    small, large = (
+        workload(folder / str(pages), "engine", pages, 0) for pages in (PAGES, 10 * PAGES)
+    )
+    for flags in (["--fresh"], []):
+        times = medians(
+            3,
+            small=lambda flags=flags: timed(small, "lessons", "check", *flags),
+            large=lambda flags=flags: timed(large, "lessons", "check", *flags),
+        )
+        report(
+            f"{'fresh' if flags else 'cached'} check of 200 idle pages",
+            times["large"],
+            "20",
+            times["small"],
+        )
+    print(f"the builder's peak memory for 200 pages: {peak_megabytes(large):.0f} MB")
+
+
+def page_size(folder):
+    course = Course(folder)
+    shapes = {
+        "unclosed markers": "<!--= ",
+        "backticks": "` ",
+        "paragraphs": "It is 1<!--= x -->.\n\n",
+    }
+    for name, unit in shapes.items():
+        times = []
+        for count in (10_000, 100_000):
+            course.add(block("x = 1") + unit * count)
+            start = time.perf_counter()
+            assert course.lessons("check").status in (0, 1)
+            times.append(time.perf_counter() - start)
+        report(f"check of 100,000 {name}", times[1], "10,000", times[0])
+
+
+def real_course(folder):
+    course = Course(folder)
+    for name in ("docs", "site_code", ".github"):
+        shutil.copytree(ROOT / name, folder / name, dirs_exist_ok=True)
+    shutil.copy(ROOT / "mkdocs.yml", folder)
+    report("the course, cold", cold(course))
+    course.edit("The town again", "The same town again", "docs/meters/self-supervised.md")
+    report(
+        "the course after a prose edit",
+        medians(3, one=lambda: timed(course, "mkdocs", "build"))["one"],
+    )
+    print(course.lessons("check", "--fresh", "-v").out)
+
+
+def main():
+    print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}")
+    parts = [against_peers, scaling, page_size] + [real_course] * ("--no-course" not in sys.argv)
+    for part in parts:
+        with tempfile.TemporaryDirectory() as folder:
+            part(Path(folder))
+
+
+if __name__ == "__main__":
+    main()
