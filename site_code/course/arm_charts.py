@@ -19,7 +19,7 @@ def _whole(record: Episodes, count: int) -> Tensor:
 def poses(record: Episodes, episode: int) -> alt.LayerChart:
     """One episode as a multiple exposure: the arm and the ball at every other frame."""
     rows = _drawing(_whole(record, episode + 1)[episode:])[::2]
-    fading = alt.Opacity("frame:Q", legend=None).scale(type="pow", exponent=3, range=[0.2, 1])
+    fading = alt.Opacity("frame:Q", legend=None).scale(type="pow", exponent=3, range=[0.3, 1])
     base = alt.Chart({"values": rows}).encode(fading)
     scene = _Scene(across=(-0.4, 2.0), height=(-0.2, 1.4))
     layers = [*scene.arm(base, BLUE), scene.ball(base)]
