@@ -61,6 +61,7 @@ validation:
   unrecognized_links: warn
 
 extra_css: [assets/course.css]
+extra_javascript: [assets/course.js]
 
 nav:
   - Course:

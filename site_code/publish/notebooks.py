@@ -15,7 +15,7 @@ from typing import Any
 from site_code.check.verdict import Ran
 from site_code.parse.source import Edit, Source
 from site_code.publish.blocks import block_frame, shown_source
-from site_code.publish.outputs import as_shown, merged
+from site_code.publish.outputs import as_shown, merged, preformatted
 from site_code.run.records import Output
 
 
@@ -78,8 +78,7 @@ def cells_html(ran: Ran, rich: Callable[[int, Output], str]) -> dict[int, str]:
         areas = cell.select(".jp-OutputArea-output")
         for output, area in zip(merged(ran.outputs[index]), areas, strict=True):
             if output.kind == "text":
-                text = area.select("pre")[0].decode_contents()
-                inner = f'<pre class="lesson-text"><code>{text}</code></pre>'
+                inner = preformatted(area.select("pre")[0].decode_contents())
             else:
                 inner = rich(index, output)
             parts.append(f'<div class="lesson-output jp-OutputArea">{inner}</div>')

@@ -30,8 +30,11 @@ def as_shown(text: str) -> str:
 
 
 def text_html(text: str) -> str:
-    # Browsers drop a line break that follows `<pre>` directly, but not one inside `<code>`.
-    return f'<pre class="lesson-text"><code>{escape(as_shown(text), quote=False)}</code></pre>'
+    return preformatted(escape(as_shown(text), quote=False))
+
+
+def preformatted(html: str) -> str:
+    return f'<pre class="lesson-text"><samp>{html}</samp></pre>'
 
 
 def rich_html(output: Output, alt: str, name: str, assets: Assets, page_url: str) -> str:

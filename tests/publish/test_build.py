@@ -116,7 +116,7 @@ def test_beside_mkdocstrings_a_docstring_cannot_slip_a_block_through(course):
 
     course.write(
         "api.py",
-        f'def halve():\n    """Halves.\n\n    ```python exec="on"\n    1\n    ```\n    """',
+        'def halve():\n    """Halves.\n\n    ```python exec="on"\n    1\n    ```\n    """',
     )
     assert "error[bad-fence]" in course.build().err
 

@@ -41,6 +41,7 @@
       renderer: "svg",
     });
     for (const name of ["style", "role", "aria-label", "aria-roledescription"]) live.removeAttribute(name);
+    live.setAttribute("aria-hidden", "true"); // The picture's description speaks for it.
     picture.replaceChildren(live);
     chart.prepend(controls);
     chart.dataset.live = "";

@@ -113,9 +113,6 @@
     document.body.append(card);
     const [first] = reachable();
     if (first) moveStop(first);
-    // A table that scrolls sideways must be reachable by keyboard too.
-    for (const box of document.querySelectorAll(".md-typeset__scrollwrap"))
-      if (box.scrollWidth > box.clientWidth) box.tabIndex = 0;
     reveal();
   }
 
