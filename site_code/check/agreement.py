@@ -6,7 +6,9 @@ from decimal import Decimal
 
 from site_code.parse.numbers import SEPARATORS, WORDS, Number
 
-_EXACT = decimal.Context(prec=5000, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN, traps=[])
+_EXACT = decimal.Context(
+    prec=decimal.MAX_PREC, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN, traps=[]
+)
 # Arithmetic in floats misses a tie by a hair: 0.1 + 0.05 is 0.15000000000000002.
 _HALF = Decimal("0.500000001")
 
@@ -32,13 +34,15 @@ def significant_digits(number: Number) -> int:
     return len(number.value.as_tuple().digits)
 
 
-def respell(number: Number, value: Decimal, *, grouped: bool = False) -> tuple[bool, str]:
-    """Whether `value` needs a minus sign, and its digits in the format of `number`.
+def _distance(one: Decimal, other: Decimal) -> int:
+    """In orders of magnitude."""
+    return abs(one.adjusted() - other.adjusted())
 
-    `grouped` asks for a thousands separator even where `number` was too small to show one.
-    """
+
+def respell(number: Number, value: Decimal) -> tuple[bool, str]:
+    """Whether `value` needs a minus sign, and its digits in the format of `number`."""
     with decimal.localcontext(_EXACT):
-        scale = min(number.scales, key=lambda scale: abs(value.scaleb(scale) - number.value))
+        scale = min(number.scales, key=lambda scale: _distance(value.scaleb(scale), number.value))
         size = abs(value.scaleb(scale))
         mantissa, mark, power = re.split("([eE])|$", number.digits, maxsplit=1)
         if number.in_words:
@@ -49,7 +53,7 @@ def respell(number: Number, value: Decimal, *, grouped: bool = False) -> tuple[b
         if mark and rounded >= 10:
             shift, rounded = shift + 1, rounded.scaleb(-1).quantize(unit)
 
-    separator = next((mark for mark in mantissa if mark in SEPARATORS), "," * grouped)
+    separator = next((mark for mark in mantissa if mark in SEPARATORS), "")
     digits = f"{rounded:,f}".replace(",", separator)
     if mantissa.startswith("."):
         digits = digits.removeprefix("0")

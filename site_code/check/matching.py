@@ -48,7 +48,9 @@ class Sources:
             exact += [(self.percents, written if is_percent else written.scaleb(2))]
             return any(_any_between(values, value, value) for values, value in exact)
         readings = [(self.plain, 0), (self.percents, 0)]
-        readings += [(self.plain, 2) if scale else (self.percents, -2) for scale in number.scales]
+        readings += [
+            (self.plain, scale) if scale else (self.percents, -2) for scale in number.scales
+        ]
         return any(_any_between(values, *bounds(number, scale)) for values, scale in readings)
 
 

@@ -1,5 +1,6 @@
 """Judge a lesson's prose against its run."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -44,10 +45,10 @@ class Ran:
 
     def stoppers(self) -> list[Finding]:
         """Why it gave no values."""
-        if self.run is None:
+        if self.run is None and not self.lesson.can_run:
             stopping = ("bad-fence", "bad-page", "over-limit")
             return [finding for finding in self.lesson.findings if finding.code in stopping]
-        failure = self.run.failure
+        failure = self.run and self.run.failure
         return [failure_finding(self.lesson, self.plan, failure)] if failure else []
 
 
@@ -197,7 +198,9 @@ def is_in_percent(marker: Marker, value: Value) -> bool:
     number = marker.number
     if number is None or number.scales != (2,) or value.kind != "number":
         return False
-    return agrees(number, Decimal(value.text) / 100) and abs(Decimal(value.text)) > 1
+    live = Decimal(value.text)
+    says_so = re.search(r"\* ?100\b|\b100 ?\*|percent|pct", marker.expression)
+    return abs(live) > 1 and bool(says_so or agrees(number, live / 100))
 
 
 def _judge_unmarked(verdict: Verdict) -> Iterator[Finding]:

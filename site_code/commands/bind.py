@@ -33,7 +33,8 @@ def _search(number: Number) -> Step:
     return Step("search", json.dumps(ranges))
 
 
-def choose(number: Number, found: Value) -> Choice:
+def choose(number: Number, found: Value, counters: set[str]) -> Choice:
+    """`counters` are the page's loop variables, which end on a value by accident."""
     fits = [f"`{expression}`" for expression, _ in found.operands]
     listed = ", ".join(fits[:LISTED]) + ", …" * (len(fits) > LISTED)
     if not fits:
@@ -47,7 +48,9 @@ def choose(number: Number, found: Value) -> Choice:
     is_exact = any(float(value) == float(written.scaleb(-scale)) for scale in number.scales)
     # Among enough values, one will round to any few digits.
     crowded = int(found.text) > 3 * 10 ** (digits - 1) and not (is_exact and is_named)
-    if (is_integer and abs(written) <= SMALL_INTEGER) or crowded or (digits < 2 and not is_exact):
+    is_year = is_integer and 1900 <= written <= 2100 and " - " in expression
+    is_common = is_integer and (abs(written) <= SMALL_INTEGER or expression in counters)
+    if is_common or is_year or crowded or (digits < 2 and not is_exact):
         return Choice(doubt=f"{listed} fits, but perhaps by chance")
     return Choice(expression)
 
@@ -56,10 +59,12 @@ def _insertion(lesson: Lesson, number: Number, expression: str) -> Edit | None:
     """After the number, or after the code or formula that it ends."""
     text, end = lesson.text.text, number.whole.end
     if number.is_enclosed:
-        closer = re.compile(r"(?:\\,|\\%|[^`$\n\d])*?(?:`+|\$|\\\))").match(text, end)
+        closer = re.compile(r"(?:\\,|\\%|[^`$<\n\d])*?(?:</code>|`+|\$|\\\))").match(text, end)
         if not closer:
             return None
         end = closer.end()
+    elif re.match(r"\](?![(\[])", text[end : end + 2]):  # The text of `[0.8]` may be its label.
+        end += f"{text[number.whole.start - 1 : end + 1]}:" in text
     return on_disk(lesson, Edit(end, end, f"<!--= {expression} -->"))
 
 
@@ -80,8 +85,10 @@ def run_bind(checker: Checker, names: list[str] | None, *, only_show: bool) -> i
             stoppers += Ran(lesson, plan, runs[index]).stoppers()
             continue
         edits = []
+        loops = (re.findall(r"\bfor ([\w, ()]+) in\b", block.code) for block in lesson.blocks)
+        counters = set(re.findall(r"\w+", " ".join(each for found in loops for each in found)))
         for number in sorted(lesson.unmarked, key=lambda number: number.span):
-            choice = choose(number, runs[index].values[plan.steps[number.span.start]])
+            choice = choose(number, runs[index].values[plan.steps[number.span.start]], counters)
             if number.decimal_comma:
                 choice = Choice(doubt="it has a decimal comma")
             edit = _insertion(lesson, number, choice.expression) if choice.expression else None

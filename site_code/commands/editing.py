@@ -3,6 +3,7 @@
 import codecs
 import difflib
 import json
+import re
 from collections.abc import Sequence
 
 import click
@@ -30,7 +31,7 @@ def on_disk(lesson: Lesson, edit: Edit) -> Edit | None:
         if edit.end > edit.start:  # The next character may be in the next string of the list.
             before = last.offsets[end - 1]
             finish = before + (1 if data[before] != "\\" else 6 if data[before + 1] == "u" else 2)
-        if '"' in data[begin:finish]:
+        if '"' in re.sub(r"\\.", "", data[begin:finish]):
             return None
     elif data[begin:finish] != source.text[edit.start : edit.end]:
         return None

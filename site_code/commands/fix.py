@@ -12,13 +12,13 @@ from site_code.check.report import counted, printable, summary
 from site_code.check.verdict import Answer, Verdict, is_in_percent
 from site_code.commands.editing import apply, on_disk
 from site_code.commands.terminal import paint, show_findings
+from site_code.parse.binding import SPELT_SIGN
 from site_code.parse.lesson import Lesson
 from site_code.parse.numbers import Number
 from site_code.parse.source import Edit, Span, edited
 from site_code.pipeline import Checker
 
 _SEPARATOR = re.compile(r"(?<=\d)(?:&#?\w+;|\{,\}|\\,)(?=\d{3})")
-_SIGN = re.compile(r"(?i)(?:\\?[-−–+‑]|&#?\w+;|minus|negative|plus)\s*")
 _MARKER = re.compile(r"<!--.*?-->", re.DOTALL)
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+|\n\s*\n|\n(?=\s*(?:[-*+|#]|\d+\.) )")
 
@@ -28,12 +28,18 @@ def _figures(text: str) -> str:
 
 
 def number_edits(lesson: Lesson, number: Number, value: Decimal) -> list[Edit]:
-    """Empty if the number is split by markup, and so cannot be rewritten safely."""
+    """Empty where that is not safe: split by markup, an exponent, an ordinal, after a hyphen."""
     text = lesson.text.text
     written = text[slice(*number.span)]
     if _figures(html.unescape(written)) != _figures(number.digits):
         return []
+    before = text[max(0, number.whole.start - 5) : number.whole.start]
+    after = text[number.span.end : number.span.end + 2]
+    if before.endswith(("^", "^{", "<sup>")) or after in ("st", "nd", "rd", "th"):
+        return []
     negative, digits = respell(number, value)
+    if negative and not number.sign and before.endswith("-"):  # It would be read as a dash.
+        return []
     if separator := _SEPARATOR.search(written):
         digits = re.sub(r"[,\u00a0\u2009\u202f]", lambda _: separator[0], digits)
     edits = [Edit(*number.span, digits)]
@@ -41,7 +47,7 @@ def number_edits(lesson: Lesson, number: Number, value: Decimal) -> list[Edit]:
     sign = sign_for(number, negative, "−" if "−" in text and not number.is_enclosed else "-")
     if sign != number.sign:
         start = number.whole.start
-        old = _SIGN.match(text, start, number.span.start)
+        old = re.compile(SPELT_SIGN).match(text, start, number.span.start)
         if number.sign and not old:
             return []
         if not negative and any(each.number and each.number.sign == "+" for each in lesson.markers):

@@ -3,7 +3,6 @@
 import ast
 import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 
@@ -19,6 +18,7 @@ from site_code.parse.markers import Marker
 from site_code.pipeline import Checker
 from site_code.run.plan import make_plan
 from site_code.run.records import Job
+from site_code.run.scripts import assigned_names
 
 MAX_RUNS = 10_000
 _RANGE = re.compile(r"(-?\d+)\.\.(-?\d+)(?:\.\.([1-9]\d*))?")
@@ -42,40 +42,43 @@ def read_setting(setting: str) -> tuple[str, list[str]]:
                     for each in items
                 ]
                 return name, list(map(repr, values))
-    except (SyntaxError, ValueError):
+    except (SyntaxError, ValueError, TypeError):
         pass
     raise CannotCheck(f"cannot read {given}: give whole numbers as A..B, or literals with commas")
 
 
-def _assignments(tree: ast.Module) -> Iterator[tuple[ast.expr, ast.expr]]:
-    for statement in tree.body:
+def _reassigned(code: str, name: str, source: str) -> str | None:
+    """The line count stays, so that a failure still points at the right line."""
+    try:
+        statements = parse_python(code).body
+    except SyntaxError:
+        return None
+    for statement in statements:
         match statement:
-            case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if len(targets) == len(values):
-                yield from zip(targets, values, strict=True)
-            case ast.Assign(targets, value):
-                yield from ((target, value) for target in targets)
-            case ast.AnnAssign(target, _, ast.expr() as value):
-                yield target, value
+            case ast.Assign([ast.Name(target)], value) | ast.AnnAssign(
+                ast.Name(target), _, ast.expr() as value
+            ) if target == name:
+                start = value.lineno, value.col_offset
+                end = value.end_lineno or 0, value.end_col_offset or 0
+                new = f"({source}{chr(10) * (end[0] - start[0])})"
+            case ast.Assign() if name in assigned_names(ast.Tuple(statement.targets)):
+                # It sets other names too, and they keep their values.
+                start = end = statement.end_lineno or 0, statement.end_col_offset or 0
+                new = f"; {name} = {source}"
+            case _:
+                continue
+        lines = code.encode().split(b"\n")
+        joined = lines[start[0] - 1][: start[1]] + new.encode() + lines[end[0] - 1][end[1] :]
+        lines[start[0] - 1 : end[0]] = [joined]
+        return b"\n".join(lines).decode()
+    return None
 
 
 def with_value(job: Job, name: str, source: str) -> Job:
     for index, step in enumerate(job.steps):
-        try:
-            tree = parse_python(step.code if step.kind == "python" else "")
-        except SyntaxError:
-            continue
-        for target, value in _assignments(tree):
-            if isinstance(target, ast.Name) and target.id == name:
-                lines = step.code.encode().split(b"\n")
-                first, last = value.lineno - 1, (value.end_lineno or value.lineno) - 1
-                # The line count stays, so that a failure still points at the right line.
-                new = f"({source}{chr(10) * (last - first)})".encode()
-                lines[first : last + 1] = [
-                    lines[first][: value.col_offset] + new + lines[last][value.end_col_offset :]
-                ]
-                steps = list(job.steps)
-                steps[index] = replace(step, code=b"\n".join(lines).decode())
-                return replace(job, steps=tuple(steps))
+        if step.kind == "python" and (code := _reassigned(step.code, name, source)):
+            steps = (*job.steps[:index], replace(step, code=code), *job.steps[index + 1 :])
+            return replace(job, steps=steps)
     raise CannotCheck(f"no block in {job.path} has a top-level assignment `{name} = ...`")
 
 

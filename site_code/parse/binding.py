@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from dataclasses import replace
 
 from site_code.parse.markers import Marker
-from site_code.parse.numbers import Number, last_word
+from site_code.parse.numbers import DASHES, Number, last_word
 from site_code.parse.prose import CODE, MATH, Prose
 from site_code.parse.source import Span
 
@@ -15,7 +15,8 @@ _GAP = re.compile(f"{_SPACE}{_UNIT}?{_SPACE}")
 _SPELT_DIGITS = re.compile(
     r"(?:[.,\u00a0\u2009\u202f]?\d|(?:&#?\w+;|\{[,.]\}|\\[,.])\d)+(?:[eE][-+−]?\d+)?"
 )
-_SPELT_SIGN = re.compile(r"(?i)(?:\\?[-−–+‑]|&#?\w+;|minus|negative|plus)\s*(?=[*_`$€£\\(\[]*\Z)")
+SPELT_SIGN = rf"(?i)(?:\\?[{DASHES}+]|&#?\w+;|minus|negative|plus)\s*"
+_SIGN_BEFORE = re.compile(SPELT_SIGN + r"(?=[*_`$€£\\(\[]*\Z)")
 _SPELT_PERCENT = re.compile(r"(?:[ \u00a0\u2009\u202f]|&\w+;)?(?:%|per ?cent\b)")
 
 
@@ -81,7 +82,6 @@ class Binder:
 
     def _number_before(self, at: int, zone: Span | None) -> Number | None:
         index = bisect_right(self._ends, at) - 1
-        last = self.numbers[index] if index >= 0 else None
         # "m3" is a unit, so the number before it gets its turn too.
         candidates = [*self.numbers[max(0, index - 1) : index + 1], last_word(self.prose.text, at)]
         near = [
@@ -91,12 +91,17 @@ class Binder:
         ]
         if near:
             return max(near, key=lambda number: number.span.end)
-        in_formula = last and zone and self.prose.text[zone.start] == MATH and last.span > zone
-        return last if in_formula else None
+        if not zone or self.prose.text[zone.start] != MATH:
+            return None
+        inside = (each for each in self.numbers[max(0, index - 5) : index + 1] if each.span > zone)
+        return next((each for each in reversed(list(inside)) if not self._glued(each)), None)
 
     def _glued(self, number: Number) -> bool:
-        before = self.prose.text[number.span.start - 1 : number.span.start]
-        return number.is_name and before.isalpha()
+        """Whether it is part of a word, like the 3 of m3 and of `m^3`."""
+        before = self.prose.text[max(0, number.span.start - 4) : number.span.start]
+        return number.is_name and bool(
+            re.search(r"(?:[^\W\d]|[^\d\s]\s*[_^]\s?|^\s+\^\s?)\Z", before)
+        )
 
     def in_source(self, number: Number, near: int | None = None) -> Number:
         """The same number, with its spans in the source instead of the prose."""
@@ -105,7 +110,7 @@ class Binder:
         if not self.text.startswith(number.digits, start):
             spelt = _SPELT_DIGITS.match(self.text, start)
             end = spelt.end() if spelt else end
-        sign = number.sign and _SPELT_SIGN.search(self.text, max(0, start - 16), start)
+        sign = number.sign and _SIGN_BEFORE.search(self.text, max(0, start - 16), start)
         percent = number.whole.end > number.span.end and _SPELT_PERCENT.match(self.text, end)
         whole = Span(sign.start() if sign else start, percent.end() if percent else end)
         return replace(number, span=Span(start, end), whole=whole)

@@ -70,7 +70,10 @@ def block_of_cell(source: Source, cell: Cell) -> tuple[Block, list[Finding]]:
                 )
             )
         indent = lines[row].removesuffix(lines[row].lstrip())
-        lines[row] = indent + "pass" if indent else ""
+        last = row
+        while lines[last].endswith("\\") and last + 1 < len(lines):
+            last += 1
+        lines[row : last + 1] = [indent + "pass" if indent else "", *[""] * (last - row)]
     alt = cell.data["metadata"].get("alt")
     spans = tuple(source.span(range(row, row + 1)) for row in cell.rows)
     options = {"alt": str(alt)} if alt else {}

@@ -94,7 +94,7 @@ def _bad(fault: str, culprit: str, advice: str) -> Header:
 
 def _means_exec(name: str) -> bool:
     name = name.lower()
-    return name in ("run", "eval") or name.startswith("exec") or bool(suggestion(name, ["exec"]))
+    return name in ("run", "eval") or "exec" in name or bool(suggestion(name, ["exec"]))
 
 
 def _options(text: str) -> tuple[dict[str, str], str]:
@@ -109,7 +109,9 @@ def _options(text: str) -> tuple[dict[str, str], str]:
 def _attributes(language: str, text: str) -> tuple[str, dict[str, str]]:
     from markdown.extensions.attr_list import get_attrs_and_remainder
 
-    pairs = [(name, value or "") for name, value in get_attrs_and_remainder(text)[0]]
+    pairs = [
+        (name, name if value is None else value) for name, value in get_attrs_and_remainder(text)[0]
+    ]
     classes = [value for name, value in pairs if name == "."]
     options = {name: value for name, value in pairs if name != "." and name[:5] != "data-"}
     return language or "".join(classes[:1]), options
@@ -117,7 +119,9 @@ def _attributes(language: str, text: str) -> tuple[str, dict[str, str]]:
 
 def _unreadable(text: str, unread: str) -> Header:
     names = re.findall(r"\b([a-zA-Z]++)\s*+[=:]", text[:1000])
-    if "`" in text.partition("=")[0] or not any(map(_means_exec, names)):
+    if "`" in text.partition("=")[0] or not (
+        any(map(_means_exec, names)) or re.search(r"exec\b", text)
+    ):
         return Header(opens=False)
     if re.search("[“”‘’]", unread):
         return _bad("the fence's options have curly quotes", unread, 'use straight quotes: "on"')

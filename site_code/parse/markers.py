@@ -68,7 +68,8 @@ def find_markers(source: Source, span: Span) -> Iterator[Marker]:
             continue
         done = body.end() + len("-->")
         depth = before[: len(before) - len(before.lstrip("> \t"))].count(">")
-        content = re.sub(rf"\n(?:[ \t]*>){{0,{depth}}}[ \t]*", " ", body[0]).strip()
+        joint = "\n" if "#" in body[0] else " "  # A comment ends with its line.
+        content = re.sub(rf"\n(?:[ \t]*>){{0,{depth}}}[ \t]*", joint, body[0]).strip()
         yield _read(replace(marker, span=Span(opener.start(), done)), content)
 
 

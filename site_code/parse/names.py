@@ -31,18 +31,22 @@ _NAMED = re.compile(
             rf"\b(?=[A-Z])(?i:{_PARTS})\s{_INDEX}",
             rf"\b(?i:{_NOT_AFTER}{_PARTS})s\s{_INDEX}(?:(?:[-–]|,\s|\s(?:and|to|or)\s){_INDEX})*",
             rf"§\s?{_INDEX}",
-            # At the start of a heading: "2. Results", "2.1 Results" and "Step 2: results".
-            rf"\x07(?:(?:Step\s)?{_INDEX}[.):](?=\s)|{_INDEX}(?=\s[A-Z][a-z ]))",
-            rf"\x07(?:Step\s{_INDEX}(?=\x06))",
+            # At the start of a heading: "2. Results" and "Step 2: results".
+            rf"\x07(?:(?:Step\s)?{_INDEX}[.):](?=\s)|Step\s{_INDEX}(?=\x06))",
         ]
     )
 )
+_BARE_HEADING = re.compile(rf"\x07({_INDEX})(?=\s(?!Per ?cent)[A-Z][a-z ])")
 _SUFFIX = re.compile(r"(?:st|nd|rd|th)\b|(?<=\b\d)(?:-?D|(?<=[123])d)\b")
 _HYPHENATED = re.compile(r"(?<![\w-])(?<!\d\s)[^\W\d](?:[\w.]|-(?!to-))*[-‑]\Z")
 
 
 def name_spans(text: str) -> list[Span]:
-    return [Span(*match.span()) for match in _NAMED.finditer(text)]
+    # "2.1 Results" is a heading's number. "42 Customers" is one only among its like.
+    headings = list(_BARE_HEADING.finditer(text))
+    if len(headings) == 1 and re.search(r"\d\d", headings[0][1]):
+        headings = []
+    return sorted(Span(*match.span()) for match in (*_NAMED.finditer(text), *headings))
 
 
 def is_name(text: str, span: Span) -> bool:
@@ -53,7 +57,8 @@ def is_name(text: str, span: Span) -> bool:
         return not re.search(r"(?:\d|(?<!\w))x\Z|\d[hm]\Z", before) or _is_variable(text, span)
     if _SUFFIX.match(text, span.end):
         return True
-    return before[-2:-1].isascii() and bool(_HYPHENATED.search(before))
+    is_share = text.startswith(("0.", "."), span.start) or text.startswith("%", span.end)
+    return not is_share and before[-2:-1].isascii() and bool(_HYPHENATED.search(before))
 
 
 def _is_variable(text: str, span: Span) -> bool:

@@ -16,6 +16,7 @@ UNITS = (
 TENS = ("twenty thirty forty fifty sixty seventy eighty ninety").split()
 WORDS = UNITS + [ten + tail for ten in TENS for tail in ["", *(f"-{u}" for u in UNITS[1:10])]]
 
+DASHES = "-−–‐‑‒﹣－"
 SEPARATORS = ",\u00a0\u2009\u202f"
 # Inline code and formulas are bracketed by control characters, which may hug a number.
 _EDGE = "[\x02-\x05]?"
@@ -26,9 +27,11 @@ _RUN = re.compile(
 _PLAIN = re.compile(rf"(?:[1-9]\d{{0,2}}(?:[{SEPARATORS}]\d{{3}})++|\d*+)(?:\.\d++)?(?:[eE].++)?")
 _COMMA = re.compile(r"\d++(?:[.\u00a0\u2009\u202f]\d{3})*+,\d++(?:[eE].++)?")
 _PERCENT = rf"{_EDGE}(?:{_GAP}[%％]|(?:{_GAP}|-)per ?cent\b)"
+_MAGNITUDES = {"hundred": 2, "thousand": 3, "million": 6, "billion": 9, "k": 3, "M": 6, "B": 9}
+_MAGNITUDE = re.compile(r"(?:\s(hundred|thousand|[mb]illion)|([kMB]))\b")
 _SHARE = re.compile(_PERCENT)
 _RANGE_END = re.compile(rf"{_EDGE}(?:\s?[-–—]\s?|(\s(?:to|and)\s)){_EDGE}[-−+]?\.?\d[\d.,]{{0,30}}")
-_SIGN = re.compile(rf"(?i)([-−–+‑]|−[^\S\n]|\b(?:minus|negative|plus)\s{{1,3}}){_EDGE}[$€£]?\Z")
+_SIGN = re.compile(rf"(?i)([{DASHES}+]|−[^\S\n]|\b(?:minus|negative|plus)\s{{1,3}}){_EDGE}[$€£]?\Z")
 _WORD = re.compile(
     rf"(?i)(?<![\w-])(?:(?:{'|'.join(TENS)})(?:[-‑\s](?:{'|'.join(UNITS[1:10])}))?|{'|'.join(UNITS)})\b"
 )
@@ -44,7 +47,7 @@ class Number:
     span: Span  # Of `digits`.
     whole: Span  # Of `text`.
     # Powers of ten from the run's value to the written one: 2 for a percentage. The 10 of
-    # "10 to 15%" has both readings.
+    # "10 to 15%" has two readings, and so has the 5 of "5 million".
     scales: tuple[int, ...] = (0,)
     is_name: bool = False  # Needs no source, like the 50 of ResNet-50, but may be given one.
     decimal_comma: bool = False
@@ -100,6 +103,8 @@ def _split(run: re.Match[str], commas_list: bool) -> Iterator[tuple[Span, bool]]
         yield Span(*run.span()), False
     elif _COMMA.fullmatch(run[0]) and not commas_list:
         yield Span(*run.span()), True
+    elif re.fullmatch(r"\d{1,3}(?:\.\d{3}){2,}", run[0]):  # Grouped with points: no version.
+        yield Span(run.start(), run.start() + run[0].index(".")), False
     else:  # A list such as 1,2,3; versions have no single value and drop out here.
         for part in re.finditer(f"[^{SEPARATORS}]+", run[0]):
             if _PLAIN.fullmatch(part[0]):
@@ -115,6 +120,8 @@ def _dressed(text: str, span: Span) -> Number:
     scales: tuple[int, ...] = (0,)
     if share := _SHARE.match(text, end):
         end, scales = share.end(), (2,)
+    elif size := _MAGNITUDE.match(text, end):
+        scales = (0, -_MAGNITUDES[size[1] or size[2]])
     elif (other := _RANGE_END.match(text, end)) and _SHARE.match(text, other.end()):
         between = text[max(0, start - 8) : start].lower().startswith("between")
         if not other[1]:
@@ -129,7 +136,7 @@ def _is_sign(text: str, match: re.Match[str]) -> bool:
     """False for the dash of a range or a name, and for a subtraction."""
     before = text[max(0, match.start() - 4) : match.start()].replace("\x02", "").replace("\x04", "")
     if match[1][-1].isspace():
-        return not re.search(r"[\d%\x03\x05]\s*\Z", before)
+        return not re.search(r"[\d%][\x03\x05]?\s*\Z", before)
     if match[1] == "-" and before.endswith("-"):
         return False
     # Scripts without letter case also write without spaces, so there a sign may touch a word.

@@ -19,12 +19,12 @@ _LEFT_OUT = {
     "material.extensions.preview",
 }
 SLOT = re.compile(r"([> ]*)<!--lesson-slot (\d{1,9})-->")
-_LABEL = re.compile(r"^[> \t]*+\[([^\[\]\n]++)\]:", re.MULTILINE)
-# A tag would break an entity, a label, an emoji or `markdown="1"`. If their digits show, a search
-# finds them instead.
+LABEL = re.compile(r"^[> \t]*+\[([^\[\]\n]++)\]:", re.MULTILINE)
+# A tag would break an entity, a label, an emoji, a list's numbering or `markdown="1"`. If their
+# digits do show, a search finds them instead.
 _DIGITS = re.compile(
     r"&#?\w++;|\[\^[^\[\]\s]++\]|(?<!\d):[\w+-]++:|\[(?P<label>[^\[\]\n]++)\]"
-    r"|markdown=[\"']?1|(?<![A-Za-z\d])(?P<digits>\d++)"
+    r"|(?m:^)[> \t*+-]*+\(?\d++[.)](?=\s)|markdown=[\"']?1|(?<![A-Za-z\d])(?P<digits>\d++)"
 )
 
 
@@ -78,7 +78,7 @@ class Probe:
     def read(self, text: str, edits: Sequence[Edit]) -> Prose:
         """Render `text` with `edits`, which put in the slots and the markers' tags."""
         text = text.translate(DISARM)
-        labels = {label.lower() for label in _LABEL.findall(text)}
+        labels = {label.lower() for label in LABEL.findall(text)}
         pieces, done = [], 0
         for start, end, new in [*sorted(edits), Edit(len(text), len(text), "")]:
             while match := _DIGITS.search(text, done, start):

@@ -9,13 +9,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from html.parser import HTMLParser
 
+from site_code.parse.formulas import formulas_in
 from site_code.parse.numbers import Number, find_numbers
 from site_code.parse.source import Span
 
 CODE, CODE_END, MATH, MATH_END, BREAK, HEADING = "\x02\x03\x04\x05\x06\x07"
 _CONTROLS = dict.fromkeys(range(2, 8), " ")
 
-# Tags are written in Ahom digits, which Markdown treats like any digit, even in list numbering.
+# Tags are written in Ahom digits, which Markdown treats like any other digit.
 _DIGITS = "".join(chr(0x11730 + digit) for digit in range(10))
 _ENCODE = str.maketrans("0123456789", _DIGITS)
 DISARM = str.maketrans(_DIGITS + "⸦⸧", "0123456789()")
@@ -29,11 +30,18 @@ _INLINE = frozenset(
     ).split()
 )
 _VOID = frozenset(("area base br col embed hr img input link meta source track wbr").split())
-_UNREAD_CLASSES = {"footnote-ref", "footnote-backref", "headerlink", "toc", "highlighttable"}
+_UNREAD_CLASSES = {
+    "footnote-ref",
+    "footnote-backref",
+    "headerlink",
+    "toc",
+    "highlighttable",
+    "filename",
+}
 _TEX = {"{,}": ",", "{.}": ".", "\\,": "\u2009", "\\%": "%", "\\ ": " ", "\\;": " ", "~": " "}
-_TEX_NOISE = re.compile(
-    "|".join(map(re.escape, _TEX)) + r"|^\\\(|\\\)$|\\[a-zA-Z]+|[{}]|(?<=[=(<>,][-+]) |(?<== [-+]) "
-)
+_TEX_NOISE = re.compile("|".join(map(re.escape, _TEX)) + r"|\\[a-zA-Z]+|[{}]")
+_TEX_UNIT = re.compile(r"\\(?:text|mathrm)\{[^{}\d]*\}(?:\^\{?-?\d+\}?)?")
+_TEX_SIGN = re.compile(r"((?:^|[=(\[<>,]|\\(?:approx|sim|simeq|[lg]eq?|[lg]t|neq?|to))\s*[-+−])\s+")
 _ZONE = re.compile(f"{CODE}[^{CODE_END}]*{CODE_END}?|{MATH}[^{MATH_END}]*{MATH_END}?")
 
 
@@ -54,6 +62,8 @@ class Prose:
     # Markers and fences outside the text: in a "comment", "code", "formula" or "attribute".
     hidden_markers: dict[int, str] = field(default_factory=dict)
     fences: dict[int, str] = field(default_factory=dict)  # "" for one that is shown.
+
+    formulas: list[str] = field(default_factory=list)
 
     def zones(self) -> list[Span]:
         return [Span(*match.span()) for match in _ZONE.finditer(self.text)]
@@ -80,9 +90,8 @@ class Prose:
         listed = is_math and not re.search(r"(?<![\d\[(,])\b0,\d", content)
         for number in find_numbers(content, commas_list=listed):
             alone = content.strip() == number.text
-            decimal = is_math and (
-                number.decimal_comma or not number.digits.replace(",", "").isdigit()
-            )
+            whole = number.digits.replace(",", "").isdigit() and not number.decimal_comma
+            decimal = is_math and (not whole or number.scales == (2,))
             yield replace(
                 number,
                 span=Span(number.span.start + start, number.span.end + start),
@@ -149,7 +158,8 @@ class _Reader(HTMLParser):
     def handle_data(self, data: str) -> None:
         data = data.translate(_CONTROLS)
         if self.zone == MATH:
-            self.pieces.append(_TEX_NOISE.sub(_plain_tex, data))
+            if not self.cdata_elem:  # For MathJax, a script repeats the formula.
+                self.pieces.append(_plain_tex(data))
         elif self.zone == CODE:
             self._hide(data, "code")
             self.pieces.append(_TAG.sub(lambda match: match[2] or "<!-- -->", data))
@@ -171,10 +181,9 @@ class _Reader(HTMLParser):
                 self.prose.fences[int(index)] = where
 
 
-def _plain_tex(match: re.Match[str]) -> str:
-    if match[0] in _TEX:
-        return _TEX[match[0]]
-    return "" if match[0] in ("\\(", "\\)", " ") else " "
+def _plain_tex(tex: str) -> str:
+    tex = _TEX_SIGN.sub(r"\1", _TEX_UNIT.sub(" ", tex.removeprefix("\\(").removesuffix("\\)")))
+    return _TEX_NOISE.sub(lambda match: _TEX.get(match[0], " "), tex)
 
 
 def read_prose(html: str) -> Prose:
@@ -184,6 +193,7 @@ def read_prose(html: str) -> Prose:
     prose = reader.prose
     tagged = "".join(reader.pieces) + BREAK
     alts = "".join(reader.alts)
+    prose.formulas = [_TAG.sub("", tex) for tex in formulas_in(html)]
     removed = 0
     for match in _TAG.finditer(tagged + alts):
         if match[1]:

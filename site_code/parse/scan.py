@@ -7,13 +7,14 @@ from site_code.parse.binding import Binder
 from site_code.parse.blocks import block_of_cell, block_of_fence
 from site_code.parse.fences import Fence, find_fences
 from site_code.parse.finding import CannotCheck, Finding, Location, Refused
+from site_code.parse.formulas import mathml
 from site_code.parse.headers import RENDER_ONLY
 from site_code.parse.lesson import Lesson
 from site_code.parse.markers import OPENER, Marker, find_markers
 from site_code.parse.numbers import Number, find_numbers
 from site_code.parse.probe import Probe, slot
 from site_code.parse.prose import Prose, marker_tag
-from site_code.parse.source import Edit, Source, Span
+from site_code.parse.source import Edit, Source, Span, edited
 
 _PASTED = ("text", "txt", "plain", "plaintext", "output")
 _MISPLACED = {
@@ -57,10 +58,23 @@ def scan(lesson: Lesson, probe: Probe) -> None:
             lost |= not fence.closed
     lesson.blocks.sort(key=lambda block: block.span)
     if not lost:  # Past a fence with no end, there is no telling prose from code.
-        _take_prose(lesson, prose, markers)
+        blanked = edited(source.text, [Edit(a, b, " " * (b - a)) for a, b, _ in edits])
+        _take_prose(lesson, Binder(blanked, prose), markers)
     lesson.is_lesson = bool(
         lesson.blocks or lesson.markers or source.is_notebook or lesson.settings.unbound == "error"
     )
+    if lesson.is_lesson and lesson.settings.mathml:
+        lesson.findings += _bad_formulas(source, prose)
+
+
+def _bad_formulas(source: Source, prose: Prose) -> Iterator[Finding]:
+    for tex in dict.fromkeys(prose.formulas):
+        try:
+            mathml(tex)
+        except ValueError as error:
+            line = tex.partition("\n")[0]
+            start = max(source.text.find(line), 0)
+            yield Finding("bad-page", source.locate(Span(start, start + len(line))), str(error))
 
 
 def _render(lesson: Lesson, probe: Probe, text: str, edits: list[Edit]) -> Prose:
@@ -86,7 +100,13 @@ def _take_fence(lesson: Lesson, probe: Probe, fence: Fence, *, shown: bool) -> N
         location = line.locate(max(line.text.find(culprit), 0), len(culprit))
         lesson.findings.append(Finding("bad-fence", location, header.fault, help=header.advice))
     elif header.runs and header.language not in RENDER_ONLY:
-        lesson.blocks.append(block_of_fence(source, fence))
+        block = block_of_fence(source, fence)
+        lesson.blocks.append(block)
+        if not block.code_lines and any(source.text[a:b].strip() for a, b in fence.body):
+            message = f"no line of this `{block.language}` fence has a prompt, so none would run"
+            advice = "start each command with `>>> ` or `$ `, or use `python` or `sh`"
+            location = line.locate(0, len(line.text))
+            lesson.findings.append(Finding("bad-fence", location, message, help=advice))
         alt = header.options.get("alt", "")
         lesson.unmarkable += _pasted(alt, line_start + line.text.rfind(alt))
     elif shown:
@@ -136,8 +156,8 @@ def _pasted(text: str, offset: int, *, exact: bool = True) -> Iterator[Number]:
             yield _moved(number, offset) if exact else replace(number, span=here, whole=here)
 
 
-def _take_prose(lesson: Lesson, prose: Prose, markers: list[Marker]) -> None:
-    binder = Binder(lesson.text.text, prose)
+def _take_prose(lesson: Lesson, binder: Binder, markers: list[Marker]) -> None:
+    prose = binder.prose
     for index, marker in enumerate(markers):
         where = prose.hidden_markers.get(index)
         if index in prose.markers:

@@ -7,13 +7,13 @@ from typing import Any
 from mkdocs.structure.files import File, Files
 
 from site_code.check.verdict import Ran, Verdict, in_order
-from site_code.parse.finding import Finding, Location
+from site_code.parse.finding import Finding
+from site_code.parse.formulas import with_mathml
 from site_code.parse.lesson import Page
 from site_code.parse.settings import Site
 from site_code.pipeline import Checker
 from site_code.publish.assets import SCRIPT, STYLE, Assets
 from site_code.publish.audit import audit
-from site_code.publish.mathml import with_mathml
 from site_code.publish.page import LessonPage
 from site_code.publish.project import adopt_pages
 
@@ -65,10 +65,7 @@ class Build:
         own = page.verdict.findings if page else []
         late = [] if own else list(audit(path, html, page.verdict if page else None))
         if self.site.settings.mathml:
-            try:
-                html = with_mathml(html)
-            except ValueError as error:
-                late.append(Finding("bad-page", Location(path), str(error)))
+            html = with_mathml(html)
         self.late_findings += late
         if page:
             page.verdict = replace(page.verdict, findings=own + late)

@@ -9,6 +9,8 @@ from site_code.parse.blocks import Block
 from site_code.parse.probe import SLOT, slot
 from site_code.parse.source import Edit, edited
 from site_code.publish.dressing import bare_edits
+from site_code.run.fingerprints import MISSING
+from site_code.run.records import Run
 
 Cell = tuple[str, str]  # Its type, and its text.
 
@@ -18,7 +20,7 @@ _CONTAINER = re.compile(
 _LINK = re.compile(
     r"(?P<code>(?<!`)(`++)[^`]++\2)"
     r"|(?P<lead>\]\(\s*<?|^ {0,3}\[[^^\]\n][^\]\n]*+\]: *|\b(?:src|href)=\")"
-    r"(?P<target>[^\s)>\"]++)",
+    r"(?P<target>(?<=<)[^>\n]++|[^\s)>\"]++)",
     re.MULTILINE,
 )
 _DEFINITION = re.compile(r"(?m)^ {0,3}\[[^^\]\n][^\]\n]*\]: .*$")
@@ -66,8 +68,9 @@ def cells_of(ran: Ran, resolve: Callable[[str], str]) -> list[Cell]:
 
 
 def _without_site_syntax(text: str) -> str:
-    parts = re.split(r"(\$\$[^$]*\$\$|\$[^$\n]*\$)", text)
-    return "".join(part if part[:1] == "$" else _SITE_ONLY.sub("", part) for part in parts)
+    parts = re.split(r"(\$\$[^$]*\$\$|\$[^$\n]*\$|`+[^`\n]*`+)", text)
+    parts[::2] = [_SITE_ONLY.sub("", part) for part in parts[::2]]
+    return "".join(parts)
 
 
 def _unwrapped(lines: list[str], blocks: int) -> Iterator[str]:
@@ -109,14 +112,24 @@ def _code(block: Block) -> str:
 
 
 def install_note(ran: Ran, command: str) -> Cell:
-    versions = dict(ran.run.versions if ran.run else {})
+    run = ran.run or Run()
+    versions = dict(run.versions)
     python = versions.pop("Python", "")
     pins = " ".join(f"{name}=={version.partition('+')[0]}" for name, version in versions.items())
     command = command or (pins and f"pip install {pins}")
-    if not command:
-        return "markdown", f"There is nothing to install: this runs on Python {python} alone."
-    checked = f"Its numbers were checked with Python {python}" + (f" and `{pins}`" if pins else "")
-    return "markdown", f"Before you run this, install what it needs:\n\n    {command}\n\n{checked}."
+    note = f"Before you run this, install what it needs:\n\n    {command}\n\n"
+    note = note if command else "There is no library to install. "
+    note += f"Its numbers were checked with Python {python}" + f" and `{pins}`" * bool(pins) + "."
+    files = [
+        key.removeprefix("file:")
+        for key, found in sorted(run.reads.items())
+        if re.match("file:(?!/|site_code/)", key) and found != MISSING
+    ]
+    if files:
+        note += f" It also reads these files of the course: `{'`, `'.join(files)}`."
+    if len({block.session for block in ran.lesson.blocks}) > 1:
+        note += " On the page some blocks have separate namespaces; here they share one."
+    return "markdown", note
 
 
 def as_notebook(cells: list[Cell]) -> str:
@@ -152,6 +165,13 @@ def as_script(cells: list[Cell]) -> str:
     def commented(text: str) -> str:
         return "\n".join(f"# {line}".rstrip() for line in text.splitlines())
 
+    # In one file, these must come before all other code.
+    future = re.compile(r"(?m)^from __future__ import .*\n?")
+    if found := {
+        each.strip() for kind, text in cells if kind == "code" for each in future.findall(text)
+    }:
+        cells = [(kind, future.sub("", text) if kind == "code" else text) for kind, text in cells]
+        cells.insert(1, ("code", "\n".join(sorted(found))))
     parts = (
         f"# %%\n{text}" if kind == "code" else f"# %% [markdown]\n{commented(text)}"
         for kind, text in cells

@@ -6,32 +6,41 @@ from html import escape
 
 from site_code.check.verdict import Verdict
 from site_code.parse.lesson import Lesson
-from site_code.parse.probe import slot
+from site_code.parse.probe import LABEL, slot
 from site_code.parse.source import Edit, Span, edited
 from site_code.publish.notebooks import attachment_edits
 
-_LEAD = re.compile(r"(?:[ \t]*\n[> \t]*|[ \t]+)\Z")
+_SPACES = re.compile(r"(?<=[^\s|*+>-])[ \t]+\Z")
+_LINE_BREAK = re.compile(r"[ \t]*\n[> \t]*\Z")
+_SHORT_LINK = re.compile(r"\[([^\[\]\n]*)\](?![(\[:])")
 
 
-def _with_lead(text: str, span: Span) -> Span:
+def _removed(text: str, span: Span, *, follows_number: bool = False) -> Span:
     """A marker and the space before it, so that no gap or empty line is left in its place."""
-    lead = _LEAD.search(text, max(0, span.start - 40), span.start)
-    if not lead or text[span.end : span.end + 1].isalnum():
+    if not re.fullmatch(r"[\s.,;:!?)%]?", text[span.end : span.end + 1]):
         return span
-    # What ends the line before may be a blank line, a table's row, a heading or a fence.
-    previous = text[text.rfind("\n", max(0, lead.start() - 2000), lead.start()) + 1 : lead.start()]
-    if "\n" in lead[0] and (not previous.strip("> \t") or previous.endswith(("``", "~~", "|"))):
-        return span
-    return (
-        span if text[lead.start() - 1 : lead.start()] in "|-*+>" else Span(lead.start(), span.end)
-    )
+    window = (text, max(0, span.start - 40), span.start)
+    lead = (follows_number and _LINE_BREAK.search(*window)) or _SPACES.search(*window)
+    return Span(lead.start(), span.end) if lead else span
+
+
+def _link_edits(lesson: Lesson, subjects: list[Span]) -> Iterator[Edit]:
+    """The text of `[Figure 5]` is its label too, and would not be with an element inside it."""
+    text = lesson.text.text
+    labels = {label.lower() for label in LABEL.findall(text)}
+    for link in _SHORT_LINK.finditer(text) if labels else ():
+        label = re.sub("<!--.*?-->", "", link[1])
+        if label.lower() in labels and any(link.start() < at < link.end() for at, _ in subjects):
+            yield Edit(link.end(), link.end(), f"[{label}]")
 
 
 def bare_edits(lesson: Lesson) -> Iterator[Edit]:
     """These take the markers out, and put a slot in each block's place."""
     source = lesson.text
-    for span in (*lesson.dead_markers, *(marker.span for marker in lesson.markers)):
-        yield Edit(*_with_lead(source.text, span), "")
+    for span in lesson.dead_markers:
+        yield Edit(*span, "")
+    for marker in lesson.markers:
+        yield Edit(*_removed(source.text, marker.span, follows_number=marker.kind != "claim"), "")
     for index, block in enumerate(lesson.blocks):
         yield Edit(*block.span, slot(block.prefix, index))
     yield from attachment_edits(source)
@@ -45,7 +54,7 @@ def dressed(verdict: Verdict) -> str:
         marker = answer.marker
         kind = "live-claim" if marker.kind == "claim" else "live-number"
         tag = f'<span class="{kind}{" lesson-wrong" * bool(answer.finding)}" data-fact="{index}">'
-        here = _with_lead(text, marker.span).start
+        here = _removed(text, marker.span).start
         start, end = marker.subject or (here, here)
         live = ""
         if answer.finding and answer.finding.code == "wrong-number":
@@ -58,4 +67,5 @@ def dressed(verdict: Verdict) -> str:
         else:
             opening.append(Edit(start, start, tag))
             closing.append(Edit(end, end, f"</span>{live}"))
-    return edited(text, [*closing, *opening, *bare_edits(verdict.lesson)])
+    links = _link_edits(verdict.lesson, [Span(*edit[:2]) for edit in opening])
+    return edited(text, [*closing, *opening, *links, *bare_edits(verdict.lesson)])

@@ -77,10 +77,8 @@ def cells_html(ran: Ran, rich: Callable[[int, Output], str]) -> dict[int, str]:
             )
         areas = cell.select(".jp-OutputArea-output")
         for output, area in zip(merged(ran.outputs[index]), areas, strict=True):
-            if output.kind == "text":
-                inner = preformatted(area.select("pre")[0].decode_contents())
-            else:
-                inner = rich(index, output)
+            printed = area.select("pre")
+            inner = preformatted(printed[0].decode_contents()) if printed else rich(index, output)
             parts.append(f'<div class="lesson-output jp-OutputArea">{inner}</div>')
         result[index] = block_frame(index, "".join(parts))
     return result

@@ -31,6 +31,10 @@ def output_of(value: Any, label: str) -> Output | None:
             return Output(kind, base64.b64encode(data).decode())
         if isinstance(data, str):
             return Output(kind, _steady(data, label) if kind == "html" else data)
+    if text := bundle.get("text/markdown") or _call(value, "_repr_markdown_"):
+        from markdown import markdown
+
+        return Output("html", markdown(text, extensions=["tables", "fenced_code"]))
     return Output("text", without_addresses(repr(value)) + "\n")
 
 

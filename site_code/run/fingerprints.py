@@ -1,7 +1,8 @@
 """Short digests of what a run read, to tell later whether any of it has changed.
 
 A key is `kind:name`. The kinds are `file` (its content), `made` (a file that the run wrote),
-`stat` (looked for), `list` (a folder), `modules` (which of the imported names a folder could
+`stat` (looked for), `list` (a folder), `sizes` (of its entries too),
+`modules` (which of the imported names a folder could
 supply), `depends` (a pattern from the front matter) and `env`. Paths inside the project are
 relative to it.
 """
@@ -9,11 +10,13 @@ relative to it.
 import glob
 import hashlib
 import os
+import re
 import stat
 from collections.abc import Collection, Iterable, Mapping
 
 MISSING = "missing"
-_OWN_FILES = ("__pycache__", ".site-", ".cache")  # Building a site makes these.
+ALL_VARIABLES = "="  # No variable can have this name.
+_OWN_FOLDERS = re.compile(r"(?:__pycache__|\.cache|\.site-\d+)/")  # Building a site makes these.
 
 
 def digest(text: object) -> str:
@@ -53,7 +56,7 @@ def listing(path: str) -> list[str] | None:
             names = [entry.name + "/" * entry.is_dir() for entry in entries]
     except OSError:
         return None
-    return sorted(name for name in names if not name.startswith(_OWN_FILES))
+    return sorted(name for name in names if not _OWN_FOLDERS.fullmatch(name))
 
 
 def modules_digest(entries: Iterable[str] | None, names: Collection[str]) -> str:
@@ -91,12 +94,17 @@ class Fingerprints:
 
     def _take(self, kind: str, name: str, path: str) -> str:
         match kind:
+            case "env" if name == ALL_VARIABLES:
+                return digest(sorted(self.environment))
             case "env":
                 return digest(self.environment.get(name))
             case "stat":
                 return stat_digest(path)
             case "list":
                 return digest(listing(path))
+            case "sizes":
+                names = listing(path) or []
+                return digest([(each, stat_digest(os.path.join(path, each))) for each in names])
             case "depends":
                 files = files_matching(self.root, name)
                 return digest([(file, self.of(f"file:{file}")) for file in files])
@@ -108,6 +116,9 @@ class Fingerprints:
         for key, before in reads.items():
             if self.of(key, names) != before:
                 kind, _, name = key.partition(":")
-                subject = {"env": f"${name}", "modules": f"the modules in {name}/"}.get(kind, name)
+                subject = {
+                    "env": "the environment" if name == ALL_VARIABLES else f"${name}",
+                    "modules": f"the modules in {name}/",
+                }.get(kind, name)
                 return f"{subject} {'appeared' if before == MISSING else 'changed'}"
         return ""

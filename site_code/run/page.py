@@ -5,12 +5,14 @@ import atexit
 import builtins
 import ctypes
 import faulthandler
+import importlib
 import json
 import os
 import random
 import signal
 import subprocess
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
@@ -60,7 +62,7 @@ class Page:
     def show(self, output: Output) -> None:
         self.mark(output=asdict(output))
 
-    def display(self, *values: object) -> None:
+    def display(self, *values: object, **_: object) -> None:
         for value in values:
             self.shown += 1
             if output := output_of(value, str(self.shown)):
@@ -70,6 +72,9 @@ class Page:
         figures.viewers.append(self.show)
         if self.job.path.endswith(".ipynb"):
             builtins.display = self.display  # type: ignore[attr-defined]
+        if any("IPython" in step.code for step in self.job.steps):
+            with suppress(ImportError):  # Outside a kernel, IPython's own prints a `repr`.
+                vars(importlib.import_module("IPython.display"))["display"] = self.display
         set_later = self._assigned_anywhere()
         current: Script | None = None
         waiting: list[tuple[int, Script | None]] = []
@@ -218,6 +223,8 @@ def run_page(job: Job, root: str, folder: str, cut: bytes, watcher: Watcher) -> 
         if failure:
             page.mark(failure=asdict(failure))
         else:
+            # As at a script's end. Worker pools stop in the first step, and wait in the second.
+            threading._shutdown()  # type: ignore[attr-defined]
             atexit._run_exitfuncs()
         blocks = [step.code for step in job.steps if step.kind == "python"]
         for script in page.scripts.values():

@@ -93,8 +93,8 @@ def _parts(value: Any) -> Iterator[tuple[str, object]]:
     if isinstance(value, tuple) and hasattr(value, "_fields"):
         yield from ((f".{name}", getattr(value, name)) for name in value._fields)
     elif isinstance(value, Mapping) or (hasattr(value, "iloc") and len(value) <= MAX_ITEMS):
-        for key, item in islice(value.items(), MAX_ITEMS):
-            label = repr(scalar(key))
+        for key in islice(value.keys(), MAX_ITEMS):
+            label, item = repr(scalar(key)), value[key]  # As a marker will read it.
             if (
                 isinstance(scalar(key), str | int | float)
                 and "--" not in label
@@ -109,4 +109,8 @@ def _parts(value: Any) -> Iterator[tuple[str, object]]:
     else:
         fields = dataclasses.fields(value) if dataclasses.is_dataclass(value) else ()
         names = [field.name for field in fields] or list(getattr(value, "__dict__", {}))
-        yield from ((f".{name}", getattr(value, name)) for name in names if name[0] != "_")
+        yield from (
+            (f".{name}", getattr(value, name))
+            for name in names
+            if name.isidentifier() and name[0] != "_"
+        )

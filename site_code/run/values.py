@@ -7,6 +7,7 @@ import numbers
 import os
 import re
 import reprlib
+import struct
 import symtable
 from collections.abc import Iterator
 from dataclasses import replace
@@ -42,7 +43,8 @@ def free_names(expression: str) -> set[str]:
 
 def scalar(value: Any) -> Any:
     """Unwrap a NumPy or torch value that holds one element."""
-    if callable(getattr(value, "item", None)) and not isinstance(value, type):
+    is_missing = type(value).__name__.startswith("Masked") and value.mask.any()
+    if callable(getattr(value, "item", None)) and not isinstance(value, type) and not is_missing:
         try:
             item = value.item()
         except Exception:
@@ -55,8 +57,6 @@ def scalar(value: Any) -> Any:
 
 def _same_float32(value: float, text: str) -> bool:
     """Whether `text` names the same 32-bit float, so that 0.1 is not shown as 0.100000001."""
-    import struct
-
     return struct.pack("f", value) == struct.pack("f", float(text))
 
 
@@ -74,6 +74,7 @@ def as_decimal(value: object) -> Decimal | None:
 
 def brief(value: object) -> str:
     text = " ".join(without_addresses(_SHORT.repr(scalar(value))).split())
+    text = re.sub(r"/[^\s'\"]*/(?=lesson_\d+\.py)", "", text)
     for folder, name in ((os.getcwd(), "."), (os.path.expanduser("~"), "~")):
         text = text.replace(folder, name) if len(folder) > 1 else text
     return text[:300]

@@ -1,5 +1,6 @@
 """See what a page reads while it runs, and notice when some of it cannot be seen."""
 
+import _posixsubprocess
 import functools
 import os
 import sys
@@ -11,37 +12,37 @@ from types import CodeType, FrameType
 from typing import Any
 
 from site_code.run import fingerprints, libraries
+from site_code.run.blind_spots import blind_spot
 
-# These read files from native code, past every hook.
-_NATIVE_READERS = (
-    *(f"pyarrow.{part}" for part in ("_parquet", "_csv", "_dataset", "_feather", "_json", "_orc")),
-    *("polars duckdb h5py tables netCDF4 cv2 tensorflow soundfile rasterio pyogrio fiona").split(),
-    *("xgboost lightgbm safetensors tokenizers sentencepiece onnxruntime pymupdf").split(),
-    *("torchvision torchaudio av lmdb dbm").split(),
-)
-_NATIVE_IF_NAMED = ("pyarrow", "lxml", "ctypes", "cffi")  # Other libraries load these in passing.
 _SYSTEM_PROBES = ("ldconfig", "uname", "lscpu", "sysctl", "fc-list", "system_profiler")
 _LAUNCHES = ("os.system", "os.exec", "os.posix_spawn", "os.spawn", "os.fork", "os.forkpty")
 
 
-def _caller() -> str:
-    """ "author" if the lesson's code is nearer on the stack than an import; else "import"."""
+def _is_importing() -> bool:
+    """Whether an import is nearer on the stack than the lesson's own code."""
     frame: FrameType | None = sys._getframe(1)
     while frame:
         name = frame.f_code.co_filename
         if name.startswith("<frozen importlib") or "importlib/metadata" in name:
-            return "import"
+            return True
         if libraries.is_authors(name):
             break
         frame = frame.f_back
-    return "author"
+    return False
+
+
+def _called_by_author(depth: int) -> bool:
+    """Whether the lesson's own code, and no library, called the function `depth` frames up."""
+    frame: FrameType | None = sys._getframe(depth + 1)
+    while frame and frame.f_code.co_filename.startswith("<frozen"):
+        frame = frame.f_back
+    return frame is not None and libraries.is_authors(frame.f_code.co_filename)
 
 
 class Watcher:
     def __init__(self, root: str, scratch: str) -> None:
         self.root = root
         self.ignored = (scratch + os.sep, "/proc/", "/sys/", "/dev/")
-        self.environment = dict(os.environ)
         self.reads: dict[str, str] = {}
         self.signatures: dict[str, object] = {}
         self.extended: dict[str, object] = {}
@@ -59,6 +60,7 @@ class Watcher:
         for name in ("stat", "lstat", "access"):
             self._wrap_lookup(name)
         self._wrap_environment()
+        self._wrap_spawn()
         self._load_from_source()
 
     @contextmanager
@@ -83,10 +85,7 @@ class Watcher:
                 if fingerprints.signature(path) != before:  # Even if it was changed back.
                     self.reads[f"file:{self._name(path)}"] = "edited during the run"
             named = libraries.imported_by([*blocks, *self.sources])
-            native = [name for name in _NATIVE_READERS if name in sys.modules]
-            native += [name for name in _NATIVE_IF_NAMED if name in named]
-            if native:
-                self.unseen = self.unseen or f"it uses {native[0].partition('.')[0]}"
+            self.unseen = self.unseen or blind_spot([*blocks, *self.sources], named)
             return {
                 "reads": self.reads,
                 "imports": sorted(self.imports),
@@ -96,13 +95,16 @@ class Watcher:
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> None:
         """Finds nothing, but notes where a new file could change what this import gives."""
-        with self.paused():
-            folders = [os.path.abspath(each) for each in path or sys.path]
-            for folder in folders:
-                if not libraries.is_library(folder) and not folder.endswith(".zip"):
-                    self.imports.add(name.rpartition(".")[2])
-                    if folder not in self.import_folders:
-                        self.import_folders[folder] = fingerprints.listing(folder)
+        name = name.rpartition(".")[2]
+        for folder in map(os.path.abspath, path or sys.path):
+            if libraries.is_library(folder) or folder.endswith(".zip"):
+                continue
+            self.imports.add(name)
+            if folder not in self.import_folders:
+                with self.paused():
+                    self.import_folders[folder] = fingerprints.listing(folder)
+            if f"{name}/" in (self.import_folders[folder] or ()):
+                self._note("stat", os.path.join(folder, name, "__init__.py"), always=True)
 
     def _name(self, path: str) -> str:
         return "." if path == self.root else path.removeprefix(self.root + os.sep)
@@ -115,8 +117,11 @@ class Watcher:
             kind = "extended" if flags & os.O_WRONLY else "file"
             self._note("made" if flags & (os.O_TRUNC | os.O_EXCL) else kind, path)
         elif event in ("os.listdir", "os.scandir"):
-            self._note("list", "." if arguments[0] is None else arguments[0])
-        elif event == "os.mkdir":
+            # An entry's own `stat` goes past the hooks, so take the sizes of them all.
+            kind = "sizes" if event == "os.scandir" and _called_by_author(1) else "list"
+            self._note(kind, "." if arguments[0] is None else arguments[0])
+        elif event in ("os.mkdir", "os.chdir"):
+            self._note("stat", arguments[0])
             self._note("made", arguments[0])
         elif event == "os.rename":
             self._note("file", arguments[0])
@@ -129,9 +134,9 @@ class Watcher:
             self._note("file", path + "-wal")
         elif event == "subprocess.Popen" or event in _LAUNCHES:
             program = os.path.basename(str(arguments[0])) if arguments else ""
-            if program not in _SYSTEM_PROBES and _caller() == "author":
+            if program not in _SYSTEM_PROBES and not _is_importing():
                 self.unseen = "it starts another process"
-        elif event in ("socket.connect", "socket.sendto") and _caller() == "author":
+        elif event in ("socket.connect", "socket.sendto") and not _is_importing():
             self.unseen = "it uses the network"
 
     def _note(self, kind: str, target: object, *, always: bool = False) -> None:
@@ -148,7 +153,7 @@ class Watcher:
                 return
             inside = path.startswith(self.root + os.sep)
             # A library that is being imported looks after its own caches and settings.
-            if not always and (kind == "list" or not inside) and _caller() == "import":
+            if not always and (kind in ("list", "sizes") or not inside) and _is_importing():
                 return
             if "__pycache__" in path or path in self.made:
                 return
@@ -156,11 +161,13 @@ class Watcher:
                 if not os.path.isdir(path):
                     self.made.add(path)
                 return
-            if kind == "extended":  # A log is no input, unless the page goes on to read it.
+            if kind == "extended":  # A log is no input, unless the page goes on to look at it.
                 self.extended.setdefault(path, fingerprints.signature(path))
-                return
-            if kind == "file" and os.path.isfile(path):
-                self.signatures[path] = self.extended.get(path, fingerprints.signature(path))
+                key = f"stat:{self._name(os.path.dirname(path))}"
+            elif path in self.extended:
+                self.signatures[path] = self.extended[path]
+            elif kind == "file" and os.path.isfile(path):
+                self.signatures[path] = fingerprints.signature(path)
             self.reads[key] = fingerprints.Fingerprints(self.root, {}).of(key)
 
     def _wrap_lookup(self, name: str) -> None:
@@ -180,18 +187,34 @@ class Watcher:
                 functions.add(lookup)
 
     def _wrap_environment(self) -> None:
-        original = type(os.environ).__getitem__
+        """Libraries read a great many variables, so only the author's own reads count."""
+        environ: Any = type(os.environ)
+        get, iterate = environ.__getitem__, environ.__iter__
+        start = fingerprints.Fingerprints(self.root, dict(os.environ))
 
-        def get(environ: Any, name: Any) -> Any:
-            frame: FrameType | None = sys._getframe(1)
-            while frame and frame.f_code.co_filename.startswith("<frozen"):
-                frame = frame.f_back
-            if frame and libraries.is_authors(frame.f_code.co_filename):
-                key = os.fsdecode(name)
-                self.reads[f"env:{key}"] = fingerprints.digest(self.environment.get(key))
-            return original(environ, name)
+        def note(name: str) -> None:
+            if _called_by_author(2):
+                self.reads[f"env:{name}"] = start.of(f"env:{name}")
 
-        type(os.environ).__getitem__ = get  # type: ignore[method-assign]
+        def noting_get(variables: object, name: str | bytes) -> object:
+            note(os.fsdecode(name))
+            return get(variables, name)
+
+        def noting_iterate(variables: object) -> object:
+            note(fingerprints.ALL_VARIABLES)
+            return iterate(variables)
+
+        environ.__getitem__, environ.__iter__ = noting_get, noting_iterate
+
+    def _wrap_spawn(self) -> None:
+        """multiprocessing starts a new interpreter without an audit event."""
+        original: Callable[..., int] = _posixsubprocess.fork_exec
+
+        def fork_exec(command: Sequence[str | bytes], *arguments: Any) -> int:
+            self._audit("subprocess.Popen", (os.fsdecode(command[0]),))
+            return original(command, *arguments)
+
+        _posixsubprocess.fork_exec = fork_exec  # type: ignore[assignment]
 
     def _load_from_source(self) -> None:
         """A `.pyc` hides an edit of the same size made within a second."""

@@ -72,6 +72,8 @@ SETUP = block(
         ("8<!--= len(__name__) -->", ["bad-marker"]),
         ("0.5<!--= a / 0 -->", ["bad-marker"]),
         ("0.5<!--= exit(a) -->", ["bad-marker"]),
+        ("0<!--= np.ma.masked -->", ["bad-marker"]),
+        ("so<!--? a > 0  # and\n and a < 0 -->", ["false-claim"]),
         ("so<!--? len(items) -->", ["bad-marker"]),
         ("so<!--? np.array(items) > 0 -->", ["bad-marker"]),
         ("so<!--? all(item >= a for item in items) -->", []),

@@ -22,6 +22,8 @@ SETUP = block(
         ("883", "883<!--= len(rows) -->"),
         ("$w = -1.5773$", "$w = -1.5773$<!--= weights[1] -->"),
         ("`18.29`", "`18.29`<!--= weights[0] -->"),
+        ("<code>18.29</code> `a`", "<code>18.29</code><!--= weights[0] --> `a`"),
+        ("[6.3776]\n\n[6.3776]: a", "[6.3776]<!--= same -->\n\n[6.3776]: a"),
         ("0.4115", "0.4115<!--= same - fit.error -->"),
     ],
 )
@@ -69,3 +71,17 @@ def test_notebooks_and_diff(course):
     assert course.read("docs/a.ipynb") == text
     assert course.lessons("bind").status == 0
     assert course.read("docs/a.ipynb") == text.replace("is 0.25", "is 0.25<!--= d['a'] -->")
+
+
+@pytest.mark.parametrize(
+    ("code", "prose"),
+    [
+        ("a, b = 2020, 6", "Since 2014."),
+        ("for index in range(100): pass", "In 99 shops."),
+        ("import pandas as pd\nd = pd.Series([0.251, 0.7], index=[3, 3])", "It is 0.251."),
+    ],
+)
+def test_a_fit_by_accident_is_not_bound(course, code, prose):
+    course.add(block(code) + prose)
+    run_bind(course.checker(), None, only_show=False)
+    assert course.read() == block(code) + prose

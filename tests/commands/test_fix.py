@@ -35,6 +35,8 @@ def fix(course):
         ("nine", 120, "120"),
         ("`0.5`", -2, "`-2.0`"),
         ("$e = 5.966$", 6, "$e = 6.000$"),
+        ("4.6 million", 5.1e6, "5.1 million"),
+        ("4.6 million", 5.1, "5.1 million"),
         ("`drop`", "mean", "`mean`"),
     ],
 )
@@ -129,6 +131,10 @@ def test_a_file_that_changed_after_the_check_is_refused(course):
         "0.<b>9</b><!--= a -->",
         "0.9<!--= a --><!--= a + 1 -->",
         "50%<!--= a * 100 -->",
+        "30%<!--= a * 100 -->",
+        "$10^{-3}$<!--= a -->",
+        "2nd<!--= a * 6 -->",
+        "1-2<!--= -a * 6 -->",
     ],
 )
 def test_what_cannot_be_fixed_safely_is_left(course, prose):

@@ -49,8 +49,16 @@ def test_values(setting, values):
 
 
 @pytest.mark.parametrize(
-    "setting", ["A", "A=", "1=1", "A=3..1", "A=0.1..0.5", "A=f()", "A=0..99999999999"]
+    "setting", ["A", "A=", "1=1", "A=3..1", "A=0.1..0.5", "A=f()", "A={[1]}", "A=0..99999999999"]
 )
 def test_unreadable_values_are_refused(setting):
     with pytest.raises(CannotCheck):
         read_setting(setting)
+
+
+@pytest.mark.parametrize(
+    "code", ["A = 1\nB = 1", "A: int = 1; B = 1", "A = B = 1", "A, B = [1] * 2"]
+)
+def test_only_the_named_variable_changes(course, code):
+    course.add(block(code) + "So<!--? (A, B) == (5, 1) -->")
+    assert "1 of 1" in course.lessons("vary", "index.md", "A=5").out

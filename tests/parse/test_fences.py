@@ -24,6 +24,10 @@ from tests.support import block
         ('pyhton exec="on"', "`pyhton` fence cannot be run"),
         ('ruby exec="on"', "`ruby` fence cannot be run"),
         ('exec="on"', "no language"),
+        ('python exec"on"', "cannot be read"),
+        ('pythonexec="on"', "no option `pythonexec`"),
+        ('console exec="on"', "has a prompt"),
+        ('pycon exec="on"', "has a prompt"),
         ("{python}", "would not be run"),
     ],
 )
@@ -56,6 +60,7 @@ def test_a_fence_that_markdown_would_lose_is_one_finding(course, text, line):
 @pytest.mark.parametrize(
     "text",
     [
+        "```python {exec}\nx = 1\n```",
         '```py exec="1"\nx = 1\n```',
         "~~~python exec='yes'\nx = 1\n~~~",
         '```{.python exec="on"}\nx = 1\n```',

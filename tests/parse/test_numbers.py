@@ -34,6 +34,8 @@ def unmarked(course, prose):
         ('!!! note "Top 5"\n    - 6\n\n        7', ["5", "6", "7"]),
         ("<table><tr><td>1</td><td>2</td></tr></table>", ["1", "2"]),
         ("10<sup>3</sup>", ["10", "3"]),
+        ("## 93.5 Percent accuracy\n\n## 42 Customers", ["93.5", "42"]),
+        (r"sub-0.5, $p = 93\%$, $94\,\mathrm{kg}$, 1.234.567", ["0.5", "93%", "94", "1"]),
     ],
 )
 def test_numbers_are_read_as_a_reader_sees_them(course, prose, expected):
@@ -58,6 +60,7 @@ def test_numbers_are_read_as_a_reader_sees_them(course, prose, expected):
         "text\n\n    indented 5\n\n```json\n5\n```",
         "<!-- 5 -->\n\n<script>5</script>",
         "forty of them",
+        "## 10 Start\n\n## 11 End",
     ],
 )
 def test_digits_that_are_no_quantity_are_left_out(course, prose):
@@ -87,6 +90,12 @@ def test_digits_that_are_no_quantity_are_left_out(course, prose):
         (r"$p = 15\%$<!--= x -->", "15", (2,)),
         ("$a - 0.5$<!--= x -->", "0.5", (0,)),
         ("$e = 5.9<!--= x -->$", "5.9", (0,)),
+        (r"$x \approx - 0.25$<!--= x -->", "-0.25", (0,)),
+        (r"$e = 5.9\,\text{m}^3$<!--= x -->", "5.9", (0,)),
+        ("$e = 5.9 m^{3}$<!--= x -->", "5.9", (0,)),
+        ("`gain` minus 0.25<!--= x -->", "-0.25", (0,)),
+        ("\u20120.25<!--= x -->", "-0.25", (0,)),
+        ("4.6 million<!--= x -->", "4.6", (0, -6)),
         ("top-5<!--= x -->", "5", (0,)),
         ("the 3rd<!--= x -->", "3", (0,)),
     ],

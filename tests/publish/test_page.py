@@ -150,8 +150,9 @@ def test_math_is_set_at_build_time(course):
     assert [each["display"] for each in soup(html)("math")] == ["inline", "block"]
     assert soup(html).select_one(".live-number math").text == "a<0.5"
     assert soup(html).mtext.text == "<b>"
-    course.add("$\\farc{a}{b}$")
-    assert "unknown command \\farc" in course.build().err
+    course.add(block("x = 1") + "$\\farc{a}{b}$")
+    [finding] = course.findings()
+    assert (finding.location.line, "unknown command \\farc" in finding.message) == (5, True)
 
 
 def test_a_notebook_shows_the_run_and_not_its_stored_outputs(course):
@@ -186,3 +187,33 @@ def test_mkdocs_jupyter_is_imported_only_for_notebooks(course, name, imported):
     course.add(notebook(("code", "1")) if imported else block("1"), name)
     done = course.build(env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert (done.status, " mkdocs_jupyter" in done.err) == (0, imported)
+
+
+def test_taking_markers_out_leaves_the_page_as_it_was(course):
+    page = (
+        "# Title\n\n!!! note\n    ¿ text\n\n## Head\n¿ text\n\nFoo ¿**bar** and 5 ¡`a`, 5\n¡\nmore\n\n"
+        "[Figure 5¡] and [5]¡\n\n[Figure 5]: https://example.org/a\n[5]: https://example.org/b\n"
+    )
+    course.configure(unbound="ignore", downloads=False)
+    course.add(block("x = 5") + re.sub("\n¡|[¿¡]", "", page), "plain.md")
+    marked = course.html(
+        block("x = 5") + page.replace("¿", "<!--? x > 0 -->").replace("¡", "<!--= x -->")
+    )
+
+    def shape(html):
+        html = soup(html)
+        for extra in html.select(".lesson-checked, .lesson-facts"):
+            extra.decompose()
+        for element in html.select("[data-fact]"):
+            element.unwrap()
+        return [(each.name, each.attrs) for each in html()], html.text.split()
+
+    assert shape(marked) == shape(course.article("plain/index.html"))
+
+
+def test_other_extensions_get_the_same_verdict_from_check_and_build(course):
+    extensions = ["pymdownx.arithmatex", "pymdownx.fancylists", "smarty", "pymdownx.emoji"]
+    course.configure({"markdown_extensions": extensions}, unbound="error")
+    page = '$1$<!--= x --> :100:\n\n1. a\n2. b\n\n```python title="Step 2"\na\n```\n\n<script>// <!--= x --></script>'
+    assert course.codes(block("x = 1") + page) == []
+    assert "live-number" in course.html()

@@ -118,3 +118,17 @@ def test_pages_run_at_the_same_time(course):
         code = f"import os\nopen('{own}', 'w').close()\nwhile not os.path.exists('{other}'): pass"
         course.add(block(code), f"{own}.md")
     assert course.codes() == []
+
+
+def test_worker_pools_and_threads_end_as_in_a_script(course):
+    course.configure(timeout=120)
+    code = (
+        "import concurrent.futures, joblib, threading\n"
+        "print(joblib.Parallel(2)(joblib.delayed(abs)(n) for n in [-1]))\n"
+        "if __name__ == '__main__':\n"
+        "    pool = concurrent.futures.ProcessPoolExecutor(1)\n"
+        "    print(pool.submit(abs, -2).result())\n"
+        "threading.Timer(0.2, lambda: open('late', 'w')).start()"
+    )
+    assert course.printed(block(code)) == "[1]\n2\n"
+    assert (course.root / "late").exists()

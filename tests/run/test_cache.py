@@ -52,6 +52,9 @@ def test_prose_edits_rerun_nothing_and_code_edits_only_their_page(course):
         ("import glob; x = len(glob.glob('d/**/*.a', recursive=True))", {"d/e/1.a": ""}, {"d/e/2.a": ""}, "d/e changed"),
         ("import pandas as pd; x = pd.read_csv('d').a[0]", {"d": "a\n1"}, {"d": "a\n2"}, "d changed"),
         ("import numpy as np; x = np.fromfile('d', sep=' ')[0]", {"d": "1"}, {"d": "2"}, "d changed"),
+        ("import os; x = sum(e.stat().st_size for e in os.scandir('d'))", {"d/a": "a"}, {"d/a": "ab"}, "d changed"),
+        ("import os; x = len(os.listdir('d'))", {"d/a": ""}, {"d/.cache-b": ""}, "d changed"),
+        ("from p.a import x", {"p/a.py": "x = 1"}, {"p/__init__.py": "1 / 0"}, "p/__init__.py appeared"),
         ("open('d', 'w').write('a'); x = 1", {}, {"d": "b"}, "d changed"),
     ],
 )  # fmt: skip
@@ -99,6 +102,11 @@ def test_a_database_a_variable_and_a_package_are_seen(course, monkeypatch):
         block("import subprocess\nx = int(subprocess.check_output(['cat', 'data/d']))"),
         block("import os\nx = int(os.popen('cat data/d').read())"),
         block("cat data/d", language="sh") + block("x = 1"),
+        block(
+            "import multiprocessing\nx = 1\nif __name__ == '__main__':\n    multiprocessing.get_context('spawn').Pool(1)"
+        ),
+        block("import os\nx = int(os.path.getmtime('data/d') > 0)"),
+        block("import sqlite3\nsqlite3.connect(':memory:').execute(\"attach 'b.db' as b\")\nx = 1"),
         block("import ctypes\nx = 1"),
     ],
 )
@@ -111,6 +119,17 @@ def test_reads_that_cannot_be_seen_need_depends(course, page):
     assert why(course) == ""
     course.write("data/d", "2")
     assert why(course) == "data changed"
+
+
+def test_a_new_variable_and_a_lost_folder_are_seen(course, monkeypatch):
+    monkeypatch.delenv("PYTEST_CURRENT_TEST")
+    (course.root / "w").mkdir()
+    course.ran(block("import os\nx = os.environ.copy().get('NEW')", 'workdir="w"'))
+    assert why(course) == ""
+    monkeypatch.setenv("NEW", "1")
+    assert why(course) == "the environment changed"
+    (course.root / "w").rmdir()
+    assert course.codes() == ["block-failed"]
 
 
 def test_temporary_files_do_not_spoil_the_cache(course):

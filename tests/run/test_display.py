@@ -25,3 +25,8 @@ def test_each_value_takes_its_richest_form_and_the_same_bytes_each_time(course):
 def test_a_chart_may_not_load_its_data_from_elsewhere(course):
     [finding] = course.findings(block("import altair as alt\nalt.Chart('data.csv').mark_point()"))
     assert "cannot load its data" in finding.message
+
+
+def test_ipythons_display_and_objects_work_without_a_kernel(course):
+    code = "from IPython.display import HTML, Markdown, display\ndisplay(HTML('<i>a</i>'))\nMarkdown('**b**')"
+    assert course.printed(block(code)) == "<i>a</i><p><strong>b</strong></p>"
