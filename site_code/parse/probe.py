@@ -1,13 +1,13 @@
 """Render a page with the site's own Markdown, tagged so that the result can be traced."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from markdown import Markdown
-from markdown.preprocessors import Preprocessor
 
 from site_code.parse.finding import CannotCheck
+from site_code.parse.processors import LongText, Slots
 from site_code.parse.prose import DISARM, FENCE, Prose, place_tag, read_prose
 from site_code.parse.settings import Site
 from site_code.parse.source import Edit
@@ -18,7 +18,6 @@ _LEFT_OUT = {
     *("pymdownx.inlinehilite", "pymdownx.snippets", "pymdownx.b64", "pymdownx.pathconverter"),
     "material.extensions.preview",
 }
-SLOT = re.compile(r"([> ]*)<!--lesson-slot (\d{1,9})-->")
 LABEL = re.compile(r"^[> \t]*+\[([^\[\]\n]++)\]:", re.MULTILINE)
 # A tag would break an entity, a label, an emoji, a list's numbering or `markdown="1"`. If their
 # digits do show, a search finds them instead.
@@ -26,28 +25,6 @@ _DIGITS = re.compile(
     r"&#?\w++;|\[\^[^\[\]\s]++\]|(?<!\d):[\w+-]++:|\[(?P<label>[^\[\]\n]++)\]"
     r"|(?m:^)[> \t*+-]*+\(?\d++[.)](?=\s)|markdown=[\"']?1|(?<![A-Za-z\d])(?P<digits>\d++)"
 )
-
-
-def slot(prefix: str, index: int) -> str:
-    """A line that stands where a fence stood, until `Slots` fills it."""
-    return f"{prefix}<!--lesson-slot {index}-->"
-
-
-class Slots(Preprocessor):
-    """Puts HTML in each slot, in the way that SuperFences does for a fence."""
-
-    def __init__(self, md: Markdown, fill: Callable[[int], str]) -> None:
-        super().__init__(md)
-        self.fill = fill
-        md.preprocessors.register(self, "lesson_slots", 26)
-
-    def run(self, lines: list[str]) -> list[str]:
-        return [
-            match[1] + self.md.htmlStash.store(self.fill(int(match[2])))
-            if (match := SLOT.fullmatch(line))
-            else line
-            for line in lines
-        ]
 
 
 class Probe:
@@ -73,6 +50,7 @@ class Probe:
         if self.site.extensions.get("pymdownx.superfences", {}).get("disable_indented_code_blocks"):
             md.parser.blockprocessors.deregister("code")
         Slots(md, lambda index: f'<{FENCE} n="{index}"></{FENCE}>')
+        LongText(md)
         return md
 
     def read(self, text: str, edits: Sequence[Edit]) -> Prose:

@@ -12,7 +12,8 @@ from site_code.parse.headers import RENDER_ONLY
 from site_code.parse.lesson import Lesson
 from site_code.parse.markers import OPENER, Marker, find_markers
 from site_code.parse.numbers import Number, find_numbers
-from site_code.parse.probe import Probe, slot
+from site_code.parse.probe import Probe
+from site_code.parse.processors import slot
 from site_code.parse.prose import Prose, marker_tag
 from site_code.parse.source import Edit, Source, Span, edited
 

@@ -1,4 +1,4 @@
-"""The files that lessons need beside their HTML: styles, scripts and pictures."""
+"""The files that lessons need beside their HTML: styles, scripts, pictures and downloads."""
 
 import hashlib
 from contextlib import suppress
@@ -7,6 +7,7 @@ from pathlib import Path
 from mkdocs.utils import get_relative_url, write_file
 
 from site_code.parse.finding import CannotCheck
+from site_code.publish.notebook_writer import NotebookWriter
 from site_code.run.cache import FOLDER, write_atomically
 from site_code.run.environment import installed_packages
 from site_code.run.fingerprints import digest
@@ -21,11 +22,18 @@ class Assets:
         self.root = root
         self.site = Path(site)
         self._written: set[str] = set()
+        self._writer = NotebookWriter()
 
     def put(self, path: str, data: bytes) -> None:
         if path not in self._written:
             write_file(data, str(self.site / path))
             self._written.add(path)
+
+    def notebook(self, path: str, cells: list[tuple[str, str]]) -> None:
+        self._writer.notebooks[str(self.site / path)] = cells
+
+    def finish(self) -> None:
+        self._writer.finish()
 
     def static(self, path: str) -> None:
         self.put(path, (STATIC / Path(path).name).read_bytes())

@@ -46,8 +46,9 @@ def audit(path: str, html: str, verdict: Verdict | None) -> Iterator[Finding]:
         if number.is_name:
             continue
         accounted[number.digits] -= 1
-        matches = lesson.settings.unbound == "match" and verdict.ran.sources.hold
-        if accounted[number.digits] < 0 and not (matches and matches(number)):
+        if accounted[number.digits] >= 0:
+            continue
+        if lesson.settings.unbound == "error" or not verdict.ran.sources.hold(number):
             yield finding(
                 "unbound-number", f"the rendered page shows {number.text}, which was not checked"
             )

@@ -21,8 +21,8 @@ from site_code.publish.project import adopt_pages
 class Build:
     def __init__(self, site: Site, files: Files, config: Any, *, drafts: bool) -> None:
         self.site, self.config = site, config
-        self.checker = Checker(site, adopt_pages(files, config, drafts=drafts))
         self.assets = Assets(site.root, config.site_dir)
+        self.checker = Checker(site, adopt_pages(files, config, drafts=drafts))
         self.verdicts: dict[str, Verdict] = {}
         self.runs: dict[str, Ran] = {}
         self.late_findings: list[Finding] = []  # Those that only the rendered page shows.

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from site_code.check.verdict import Ran
 from site_code.parse.blocks import Block
-from site_code.parse.probe import SLOT, slot
+from site_code.parse.processors import SLOT, slot
 from site_code.parse.source import Edit, edited
 from site_code.publish.dressing import bare_edits
 from site_code.run.fingerprints import MISSING
@@ -130,33 +130,6 @@ def install_note(ran: Ran, command: str) -> Cell:
     if len({block.session for block in ran.lesson.blocks}) > 1:
         note += " On the page some blocks have separate namespaces; here they share one."
     return "markdown", note
-
-
-def as_notebook(cells: list[Cell]) -> str:
-    from nbformat import from_dict, v4
-
-    unrun: dict[str, dict[str, object]] = {
-        "code": {"outputs": [], "execution_count": None},
-        "markdown": {},
-    }
-    notebook = {
-        "cells": [
-            {
-                "cell_type": kind,
-                "id": f"cell-{index}",
-                "metadata": {},
-                "source": text,
-                **unrun[kind],
-            }
-            for index, (kind, text) in enumerate(cells)
-        ],
-        "metadata": {
-            "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}
-        },
-        "nbformat": 4,
-        "nbformat_minor": 5,
-    }
-    return f"{v4.writes(from_dict(notebook))}\n"  # type: ignore[no-untyped-call]
 
 
 def as_script(cells: list[Cell]) -> str:

@@ -6,7 +6,8 @@ from html import escape
 
 from site_code.check.verdict import Verdict
 from site_code.parse.lesson import Lesson
-from site_code.parse.probe import LABEL, slot
+from site_code.parse.probe import LABEL
+from site_code.parse.processors import slot
 from site_code.parse.source import Edit, Span, edited
 from site_code.publish.notebooks import attachment_edits
 

@@ -10,7 +10,7 @@ from mkdocs.structure.files import File, Files
 from mkdocs.utils import get_relative_url
 
 from site_code.check.verdict import Verdict
-from site_code.parse.probe import Slots
+from site_code.parse.processors import LongText, Slots
 from site_code.publish import downloads
 from site_code.publish.assets import Assets
 from site_code.publish.blocks import block_html, framed
@@ -72,16 +72,13 @@ class LessonPage:
         note = downloads.install_note(self.ran, self.lesson.settings.install)
         cells = [note, *downloads.cells_of(self.ran, self._resolve)]
         stem = posixpath.join(posixpath.dirname(self.file.dest_uri), self.lesson.page.path.stem)
-        taken = {file.dest_uri for file in self.files if file.src_uri.endswith(".py")}
-        stem += "-lesson" * (f"{stem}.py" in taken)
-        links = {}
-        for label, path, text in (
-            ("notebook", f"{stem}.ipynb", downloads.as_notebook(cells)),
-            ("script", f"{stem}.py", downloads.as_script(cells)),
-        ):
-            self.assets.put(path, text.encode())
-            links[label] = get_relative_url(quote(path), self.file.url)
-        return links
+        stem += "-lesson" * (f"{stem}.py" in self.files.src_uris)  # A helper of the same name.
+        self.assets.put(f"{stem}.py", downloads.as_script(cells).encode())
+        self.assets.notebook(f"{stem}.ipynb", cells)
+        paths = {"notebook": f"{stem}.ipynb", "script": f"{stem}.py"}
+        return {
+            label: get_relative_url(quote(path), self.file.url) for label, path in paths.items()
+        }
 
     def _resolve(self, target: str) -> str:
         if ":" in target.partition("/")[0] or target.startswith("/"):
@@ -111,4 +108,5 @@ class LessonExtension(Extension):
         if page:
             if "snippet" in md.preprocessors:  # They are filled in already.
                 md.preprocessors["snippet"].run = list  # type: ignore[assignment]
+            LongText(md)
             Slots(md, lambda index: page.block(index, md))

@@ -145,6 +145,8 @@ class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
 
     @event_priority(LAST)
     def on_post_build(self, *, config: "MkDocsConfig") -> None:
+        if not self.trouble:
+            self.build.assets.finish()
         self.succeeded = not self.trouble and not self.build.findings
         if self.dependencies or not self.command:
             self._conclude()

@@ -70,6 +70,13 @@ def _preload(request: dict[str, Any], scratch: str) -> Watcher:
             importlib.import_module(name)
         except Exception as error:
             raise ImportError(f"`preload` cannot import {name}: {error}") from error
+    # NumPy is safe to fork, and most courses would otherwise import it anew on every page. A page
+    # that touches the environment may be setting it up for that import.
+    codes = ["\n".join(step["code"] for step in job["steps"]) for job in request["jobs"]]
+    uses = sum("numpy" in code for code in codes)
+    if uses > request["processes"] and not any("environ" in code for code in codes):
+        with suppress(Exception):  # The pages will report it.
+            importlib.import_module("numpy")
     return watcher
 
 

@@ -1,5 +1,6 @@
 """Time the engine beside its peers, in one run. Give `--no-course` to skip the real course."""
 
+import compileall
 import itertools
 import os
 import re
@@ -173,6 +174,7 @@ def real_course(folder):
 
 
 def main():
+    compileall.compile_dir(ROOT / "site_code", quiet=1)  # As installing it would.
     print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}")
     parts = [against_peers, scaling, page_size] + [real_course] * ("--no-course" not in sys.argv)
     for part in parts:

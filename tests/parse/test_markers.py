@@ -67,3 +67,8 @@ def test_markdown_leaves_an_expression_alone(course, prose, expression):
 def test_a_page_of_unclosed_markers_and_backticks_gives_findings(course):
     lesson = course.parse(block("x = 1") + "<!--= " * 20_000 + "\n\n" + "`" * 100_000 + " a")
     assert [finding.code for finding in lesson.findings] == ["bad-marker"] * 20_000
+
+
+def test_a_huge_paragraph_is_read_like_a_small_one(course):
+    lesson = course.parse(block("x = 1") + "`f(2) + 3` and 4<!--= x --> or 5. " * 2_000)
+    assert (len(lesson.markers), {each.text for each in lesson.unmarked}) == (2_000, {"5"})

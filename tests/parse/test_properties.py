@@ -10,7 +10,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from site_code.check.verdict import Ran, judge
-from site_code.parse.probe import Slots
+from site_code.parse.processors import Slots
 from site_code.publish.audit import audit
 from site_code.publish.blocks import block_frame
 from site_code.publish.dressing import dressed

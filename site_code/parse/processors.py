@@ -1,0 +1,63 @@
+"""What the engine adds to Markdown, alike for the probe and for the published page."""
+
+import re
+from collections.abc import Callable, Iterator
+from xml.etree.ElementTree import Element
+
+from markdown import Markdown
+from markdown.preprocessors import Preprocessor
+from markdown.treeprocessors import Treeprocessor
+from markdown.util import AtomicString
+
+SLOT = re.compile(r"([> ]*)<!--lesson-slot (\d{1,9})-->")
+
+
+def slot(prefix: str, index: int) -> str:
+    """A line that stands where a fence stood, until `Slots` fills it."""
+    return f"{prefix}<!--lesson-slot {index}-->"
+
+
+class Slots(Preprocessor):
+    """Puts HTML in each slot, in the way that SuperFences does for a fence."""
+
+    def __init__(self, md: Markdown, fill: Callable[[int], str]) -> None:
+        super().__init__(md)
+        self.fill = fill
+        md.preprocessors.register(self, "lesson_slots", 26)
+
+    def run(self, lines: list[str]) -> list[str]:
+        return [
+            match[1] + self.md.htmlStash.store(self.fill(int(match[2])))
+            if (match := SLOT.fullmatch(line))
+            else line
+            for line in lines
+        ]
+
+
+class LongText(Treeprocessor):
+    """Cuts a huge paragraph into spans, since Markdown copies all of it for each inline mark."""
+
+    LIMIT = 20_000
+
+    def __init__(self, md: Markdown) -> None:
+        super().__init__(md)
+        md.treeprocessors.register(self, "lesson_long_text", 21)
+
+    def run(self, root: Element) -> None:
+        for element in list(root.iter()):
+            text = element.text or ""
+            if len(text) > self.LIMIT and not isinstance(text, AtomicString):
+                element.text = ""
+                for index, piece in enumerate(self._pieces(text)):
+                    element.insert(index, Element("span"))
+                    element[index].text = piece
+
+    def _pieces(self, text: str) -> Iterator[str]:
+        start, in_code = 0, False
+        for mark in re.finditer(r"`+|\s", text):
+            in_code ^= mark[0][0] == "`"
+            size = mark.end() - start
+            if mark[0].isspace() and size > self.LIMIT // 4 * (1 + in_code):
+                yield text[start : mark.end()]
+                start, in_code = mark.end(), False
+        yield text[start:]

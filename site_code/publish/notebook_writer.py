@@ -1,0 +1,43 @@
+"""Write the downloadable notebooks in a second process.
+
+Importing nbformat takes a tenth of a small site's whole rebuild, so it happens on another core
+while MkDocs renders.
+"""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from site_code.parse.finding import CannotCheck
+from site_code.run.launch import python_command
+
+
+class NotebookWriter:
+    def __init__(self) -> None:
+        self.notebooks: dict[str, list[tuple[str, str]]] = {}  # Each cell's type and text, by path.
+        self._process = subprocess.Popen(
+            python_command(__name__), stdin=subprocess.PIPE, stderr=subprocess.PIPE
+        )
+
+    def finish(self) -> None:
+        _, complaint = self._process.communicate(json.dumps(self.notebooks).encode())
+        if self._process.returncode:
+            raise CannotCheck(f"the notebooks were not written: {complaint.decode()[-500:]}")
+
+
+def main() -> None:
+    from nbformat import from_dict, v4
+
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    for path, cells in json.loads(sys.stdin.read() or "{}").items():
+        records: list[dict[str, object]] = [
+            {"cell_type": kind, "id": f"cell-{index}", "metadata": {}, "source": text}
+            | ({"outputs": [], "execution_count": None} if kind == "code" else {})
+            for index, (kind, text) in enumerate(cells)
+        ]
+        version = {"nbformat": 4, "nbformat_minor": 5}
+        notebook = from_dict({"cells": records, "metadata": {"kernelspec": kernel}, **version})  # type: ignore[no-untyped-call]
+        Path(path).write_text(v4.writes(notebook) + "\n", encoding="utf-8")  # type: ignore[no-untyped-call]
+    os._exit(0)  # The builder is waiting, and there is nothing to tidy.
