@@ -75,8 +75,8 @@ nav:
           - shop/several-inputs.md
           - shop/generalization.md
       - Workshops:
-          - workshops/bouncing-ball.ipynb
-          - workshops/catch.ipynb
+          - A bouncing ball: workshops/bouncing-ball.ipynb
+          - Catch: workshops/catch.ipynb
       - Reference:
           - glossary.md
           - running.md

@@ -1,12 +1,12 @@
 """The files that lessons need beside their HTML: styles, scripts, pictures and downloads."""
 
 import hashlib
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from mkdocs.utils import get_relative_url, write_file
 
-from site_code.parse.finding import CannotCheck
 from site_code.publish.notebook_writer import NotebookWriter
 from site_code.run.cache import FOLDER, write_atomically
 from site_code.run.environment import installed_packages
@@ -48,24 +48,28 @@ class Assets:
         script, vega = f"{HOME}/charts.js", f"{HOME}/vega.js"
         if vega not in self._written:
             self.static(script)
-            self.put(vega, self._vega())
+            self.put(vega, self.kept(vega, None, _bundle_vega))
         return f'<script defer src="{get_relative_url(script, page_url)}"></script>'
 
-    def _vega(self) -> bytes:
-        """Bundling takes seconds, so the result is kept, named after its maker and its digest."""
-        maker = digest([each for each in installed_packages() if each.startswith("vl_convert")])
-        folder = self.root / FOLDER
-        for kept in folder.glob("vega-*.js"):
-            with suppress(OSError):
-                data = kept.read_bytes()
-                if kept.stem == f"vega-{maker}-{hashlib.sha256(data).hexdigest()}":
-                    return data
-                kept.unlink()
-        try:
-            import vl_convert
-        except ImportError:
-            raise CannotCheck("charts need the package vl-convert-python; install it") from None
-        data = vl_convert.javascript_bundle().encode()  # type: ignore[call-arg]
+    def kept(self, name: str, inputs: object, make: Callable[[], bytes]) -> bytes:
+        """What `make` gives, kept on disk for as long as `inputs` and the packages stay the same."""
+        file = self.root / FOLDER / "rendered" / digest(name)
+
+        def seal(data: bytes) -> bytes:
+            return digest((inputs, installed_packages(), hashlib.sha256(data).digest())).encode()
+
         with suppress(OSError):
-            write_atomically(folder / f"vega-{maker}-{hashlib.sha256(data).hexdigest()}.js", data)
+            stamp, _, data = file.read_bytes().partition(b"\n")
+            if stamp == seal(data):
+                return data
+        data = make()
+        with suppress(OSError):
+            file.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(file, seal(data) + b"\n" + data)
         return data
+
+
+def _bundle_vega() -> bytes:
+    import vl_convert  # A run with a chart has shown that it is installed.
+
+    return vl_convert.javascript_bundle().encode()  # type: ignore[call-arg]

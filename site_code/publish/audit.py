@@ -17,7 +17,7 @@ def audit(path: str, html: str, verdict: Verdict | None) -> Iterator[Finding]:
     def finding(code: Code, message: str, advice: str = _OTHERS) -> Finding:
         return Finding(code, Location(path), message, help=advice)
 
-    prose = re.sub(r"(?s)<(script|style|textarea)\b.*?</\1>", "", without_blocks(html))
+    prose = re.sub(r"(?s)<(script|style|textarea|pre)\b.*?</\1>", "<hr>", without_blocks(html))
     comments = r"(?s)<!--.*?-->"
     shown = re.sub(comments, "", prose)
     if f"<div {UNCHECKED}>" in shown:

@@ -14,6 +14,7 @@ from typing import Any
 
 from site_code.check.verdict import Ran
 from site_code.parse.source import Edit, Source
+from site_code.publish.assets import Assets
 from site_code.publish.blocks import block_frame, shown_source
 from site_code.publish.outputs import as_shown, merged, preformatted
 from site_code.run.records import Output
@@ -46,17 +47,15 @@ def _filled_in(ran: Ran, index: int) -> dict[str, Any]:
     return {**cell, "metadata": {}, "execution_count": None}
 
 
-def cells_html(ran: Ran, rich: Callable[[int, Output], str]) -> dict[int, str]:
-    """By the block's index."""
+def _rendered(cells: list[dict[str, Any]]) -> bytes:
+    """As JSON, each cell's highlighted code and the HTML of each of its outputs' texts."""
     from bs4 import BeautifulSoup
     from mkdocs_jupyter.convert import nb2html
 
-    indices = [index for index, block in enumerate(ran.lesson.blocks) if block.is_cell]
+    kernel = {"name": "python3", "display_name": "Python", "language": "python"}
     notebook = {
-        "cells": [_filled_in(ran, index) for index in indices],
-        "metadata": {
-            "kernelspec": {"name": "python3", "display_name": "Python", "language": "python"}
-        },
+        "cells": cells,
+        "metadata": {"kernelspec": kernel},
         "nbformat": 4,
         "nbformat_minor": 5,
     }
@@ -67,18 +66,28 @@ def cells_html(ran: Ran, rich: Callable[[int, Output], str]) -> dict[int, str]:
         page = BeautifulSoup(nb2html(str(path), execute=False, no_prompt=True), "html.parser")
 
     # JupyterLab's styles and scripts stay behind: the theme styles what is left.
+    parts = [
+        [
+            "".join(text.decode_contents() for text in part.select("pre"))
+            for part in cell.select(".highlight-ipynb, .jp-OutputArea-output")
+        ]
+        for cell in page.select(".jp-CodeCell .jp-CodeCell")
+    ]
+    return json.dumps(parts).encode()
+
+
+def cells_html(ran: Ran, rich: Callable[[int, Output], str], assets: Assets) -> dict[int, str]:
+    """By the block's index."""
+    indices = [index for index, block in enumerate(ran.lesson.blocks) if block.is_cell]
+    cells = [_filled_in(ran, index) for index in indices]
+    rendered = json.loads(assets.kept(ran.lesson.path, cells, lambda: _rendered(cells)))
     result = {}
-    for index, cell in zip(indices, page.select(".jp-CodeCell .jp-CodeCell"), strict=True):
-        parts = []
+    for index, (code, *texts) in zip(indices, rendered, strict=True):
+        html = ""
         if ran.lesson.blocks[index].options.get("source") != "":
-            code = cell.select(".highlight-ipynb pre")[0].decode_contents()
-            parts.append(
-                f'<div class="highlight jp-InputArea"><pre><code>{code}</code></pre></div>'
-            )
-        areas = cell.select(".jp-OutputArea-output")
-        for output, area in zip(merged(ran.outputs[index]), areas, strict=True):
-            printed = area.select("pre")
-            inner = preformatted(printed[0].decode_contents()) if printed else rich(index, output)
-            parts.append(f'<div class="lesson-output jp-OutputArea">{inner}</div>')
-        result[index] = block_frame(index, "".join(parts))
+            html = f'<div class="highlight jp-InputArea"><pre><code>{code}</code></pre></div>'
+        for output, text in zip(merged(ran.outputs[index]), texts, strict=True):
+            inner = preformatted(text) if output.kind == "text" else rich(index, output)
+            html += f'<div class="lesson-output jp-OutputArea">{inner}</div>'
+        result[index] = block_frame(index, html)
     return result

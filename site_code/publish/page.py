@@ -42,7 +42,7 @@ class LessonPage:
 
     @cached_property
     def _cells(self) -> dict[int, str]:
-        return cells_html(self.ran, self._rich)
+        return cells_html(self.ran, self._rich, self.assets)
 
     def _rich(self, index: int, output: Output) -> str:
         self._outputs += 1

@@ -70,7 +70,7 @@ def _cells(answer: Answer, verdict: Verdict, address_of: Callable[[str], str]) -
         label, page = f"block {answer.block + 1}", ""
         if lesson.page.name != verdict.lesson.page.name:
             page = address_of(lesson.page.name)
-            label += f" of {lesson.page.path.stem.replace('-', ' ')}"
+            label += f" of {lesson.page.path.stem}"
         if lesson.blocks[answer.block].options.get("source") == "":
             label += " (its code is in the download)"
         link = f'<a href="{escape(page)}#{anchor(answer.block)}">{escape(label)}</a>'

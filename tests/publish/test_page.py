@@ -162,6 +162,7 @@ def test_a_notebook_shows_the_run_and_not_its_stored_outputs(course):
         ("markdown", "# Ball\n\n[Home](../index.md#title) ![a](attachment:a.png)", pasted),
         ("code", "%matplotlib inline\nx = 2\nprint('<b>' * x)\ndisplay(x + 40)", stored),
         ("code", "hidden = 1", {"metadata": {"tags": ["remove-input"]}}),
+        ("code", "print()"),
         ("code", CHART, {"metadata": {"alt": "A chart"}}),
         ("markdown", "It is 2<!--= x -->."),
     ]
@@ -178,6 +179,8 @@ def test_a_notebook_shows_the_run_and_not_its_stored_outputs(course):
     assert "<title>Ball - Test</title>" in course.read("site/w/ball/index.html")
     assert "It is 2." in visible(html)
 
+    course.edit("x + 40", "x + 41", "docs/w/ball.ipynb")
+    assert "<b><b>\n43" in visible(course.html(path="w/ball/index.html"))
     course.edit("../index.md", "../nothing.md", "docs/w/ball.ipynb")
     assert "nothing.md" in course.build("--strict").err
 
