@@ -31,6 +31,10 @@ class Reader:
                 file = read_file(lesson.path, page.path)
             else:
                 file = decode(lesson.path, page.generated.encode(errors="replace"))
+            if not page.path.suffix.islower() and _may_be_lesson(lesson, file.text):
+                message = f"a file ending in {page.path.suffix} is copied to the site unchecked"
+                advice = f"rename it to end in {page.path.suffix.lower()}"
+                raise Refused(Finding("bad-page", Location(lesson.path), message, help=advice))
             if page.name.endswith(".ipynb"):
                 source = self._notebook(lesson, file, snippets)
             else:
@@ -99,7 +103,7 @@ def _may_be_lesson(lesson: Lesson, text: str) -> bool:
     """A quick look that spares plain pages the probe."""
     return (
         lesson.settings.unbound == "error"
-        or lesson.page.name.endswith(".ipynb")
+        or lesson.page.name.lower().endswith(".ipynb")
         or bool(OPENER.search(text) or _FENCE_WITH_OPTIONS.search(text))
     )
 

@@ -58,7 +58,8 @@ def adopt_pages(files: Files, config: Any, *, drafts: bool) -> list[Page]:
         if not (level.is_in_serve() if drafts else level.is_included()):
             continue
         is_notebook = file.src_uri.endswith(".ipynb")
-        if is_notebook or file.is_documentation_page():
+        is_miscased = file.src_uri.lower().endswith((".md", ".ipynb"))  # The reader refuses it.
+        if is_notebook or file.is_documentation_page() or is_miscased:
             path = Path(config["docs_dir"], file.src_uri)
             on_disk = file.abs_src_path and Path(file.abs_src_path) == path
             generated = None if on_disk else file.content_string

@@ -174,3 +174,11 @@ def test_other_magics_are_named(course, line):
 def test_an_invalid_notebook_is_one_finding(course, text):
     course.add(text, "a.ipynb")
     assert course.codes() == ["bad-page"]
+
+
+@pytest.mark.parametrize(("name", "text"), [("a.MD", block("x = 1")), ("a.IPYNB", notebook())])
+def test_a_lesson_with_a_capital_ending_is_not_passed_over(course, name, text):
+    course.add(text, name)
+    course.add("Plain text.", "NOTES.MD")
+    [finding] = course.findings()
+    assert (finding.code, finding.location.path) == ("bad-page", f"docs/{name}")
