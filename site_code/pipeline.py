@@ -49,8 +49,11 @@ class Checker:
         return LocalRunner(str(self.site.root), settings.processes, settings.preload)
 
     def run_jobs(self, jobs: Sequence[Job], runner: Runner | None = None) -> Runs:
-        """Past the cache."""
-        return self.progress((runner or self.runner or self.local_runner()).run(jobs), len(jobs))
+        """Past the cache. A job with no steps needs no process."""
+        yield from ((index, Run()) for index, job in enumerate(jobs) if not job.steps)
+        busy = [index for index, job in enumerate(jobs) if job.steps]
+        runs = (runner or self.runner or self.local_runner()).run([jobs[index] for index in busy])
+        yield from ((busy[place], run) for place, run in self.progress(runs, len(busy)))
 
     def chosen(self, names: Collection[str] | None) -> list[Lesson]:
         return [
@@ -99,8 +102,8 @@ class Checker:
         misses: list[tuple[str, Miss]] = []
         for name, plan in plans.items():
             lesson = self.lessons[name]
-            if not lesson.can_run or not plan.job.steps:
-                runs[name] = Ran(lesson, plan, Run() if lesson.can_run else None)
+            if not lesson.can_run:
+                runs[name] = Ran(lesson, plan, None)
                 continue
             if name in known and known[name].run and known[name].plan.job == plan.job:
                 runs[name] = replace(known[name], lesson=lesson, plan=plan)
@@ -127,7 +130,7 @@ class Checker:
 
     def _compare_elsewhere(self, outcome: Outcome) -> None:
         runner = replace(self.local_runner(), environment=PLAINEST_MACHINE)
-        names = [name for name, ran in outcome.runs.items() if ran.finished and ran.plan.job.steps]
+        names = [name for name, ran in outcome.runs.items() if ran.finished]
         names.sort(key=lambda name: -(outcome.runs[name].run or Run()).seconds)
         there = dict(outcome.runs)
         for index, run in self.run_jobs([there[name].plan.job for name in names], runner):

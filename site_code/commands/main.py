@@ -78,7 +78,7 @@ def check(paths: list[Path], form: str, portable: bool, verbose: bool, **options
     outcome = project.checker.check(project.names(paths), portable=portable)
     findings = outcome.findings
     for _, ran in sorted(outcome.runs.items()) if verbose else ():
-        if ran.run and (ran.cached or ran.why):
+        if ran.run and ran.plan.job.steps:
             story = f"ran in {ran.run.seconds:.1f} s, because {ran.why}" if ran.why else "cached"
             click.echo(f"{ran.lesson.path}: {story}", err=form == "json")
     if form == "json":

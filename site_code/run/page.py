@@ -29,6 +29,7 @@ from site_code.run.values import evaluate, free_names
 from site_code.run.watcher import Watcher
 
 EVENTS = 3  # The descriptor on which a page starts with its pipe for events.
+_PR_SET_PDEATHSIG = 1
 
 
 class Page:
@@ -209,6 +210,8 @@ def _start_afresh() -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     faulthandler.enable()
     faulthandler.register(signal.SIGUSR1)  # Asked for at a timeout, to find the line.
+    if sys.platform == "linux":  # Even a killed supervisor takes its pages with it.
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
     with suppress(OSError), open("/proc/self/oom_score_adj", "w") as score:
         score.write("1000")  # When memory runs out, the kernel is to pick the page.
 

@@ -15,14 +15,14 @@ STRAY = (
 )
 
 
-def all_gone(course):
+def all_gone(course, names=("page", "stray")):
     def alive(pid):
         try:
             return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
         except psutil.NoSuchProcess:
             return False
 
-    return not any(alive(int(course.read(name))) for name in ("page", "stray"))
+    return not any(alive(int(course.read(name))) for name in names)
 
 
 def test_a_timeout_names_the_limit_and_the_line_and_leaves_no_process(course):
@@ -75,3 +75,14 @@ def test_output_within_the_limit_and_a_flood_of_errors_pass(course):
     assert (
         course.codes(block("import sys\nprint('x' * 9_999)\nsys.stderr.write('x' * 10**7);")) == []
     )
+
+
+def test_a_lost_supervisor_gives_no_verdict_and_leaves_no_page(course):
+    course.add(
+        block(
+            "import os\nprint(os.getpid(), file=open('page', 'w'), flush=True)\nos.kill(os.getppid(), 9)\nwhile True: pass"
+        )
+    )
+    done = course.lessons("check")
+    assert (done.status, "the page runner stopped" in done.err) == (2, True)
+    eventually(lambda: all_gone(course, ["page"]))
