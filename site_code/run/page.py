@@ -1,24 +1,18 @@
-"""The inside of a page's process: run its steps from the top, and report on each."""
+"""Run a page's steps from the top, inside its process, and report on each."""
 
 import ast
-import atexit
 import builtins
 import ctypes
-import faulthandler
 import importlib
 import json
 import os
-import random
-import signal
 import subprocess
 import sys
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
-from typing import Any, NoReturn
+from typing import Any
 
-import site_code
 from site_code.run import figures
 from site_code.run.display import output_of
 from site_code.run.records import Failure, Job, Output, Step
@@ -26,10 +20,8 @@ from site_code.run.scripts import Script, assigned_names, script_paths
 from site_code.run.search import Searcher
 from site_code.run.tracebacks import failure_of
 from site_code.run.values import evaluate, free_names
-from site_code.run.watcher import Watcher
 
 EVENTS = 3  # The descriptor on which a page starts with its pipe for events.
-_PR_SET_PDEATHSIG = 1
 
 
 class Page:
@@ -187,64 +179,3 @@ def _surroundings(step: Step) -> Iterator[None]:
             os.chdir(folder)
         if step.width:
             os.environ["COLUMNS"] = columns
-
-
-def enter_project(root: str) -> None:
-    os.chdir(root)
-    sys.path.insert(0, root)
-    os.environ["PYTHONDONTWRITEBYTECODE"] = "1"  # So that children leave no stale `.pyc` either.
-    # The course's helpers share a package with the engine; the checkout's own copy must win.
-    own = os.path.join(root, "site_code")
-    if os.path.isdir(own) and own not in site_code.__path__:
-        site_code.__path__.insert(0, own)
-
-
-def _start_afresh() -> None:
-    """Undo what a fork inherits. Equal generators in each run would hide a missing seed."""
-    atexit._clear()
-    random.seed()
-    if numpy_random := sys.modules.get("numpy.random"):
-        numpy_random.seed()
-    if torch := sys.modules.get("torch"):
-        torch.default_generator.seed()
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    faulthandler.enable()
-    faulthandler.register(signal.SIGUSR1)  # Asked for at a timeout, to find the line.
-    if sys.platform == "linux":  # Even a killed supervisor takes its pages with it.
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
-    with suppress(OSError), open("/proc/self/oom_score_adj", "w") as score:
-        score.write("1000")  # When memory runs out, the kernel is to pick the page.
-
-
-def run_page(job: Job, root: str, folder: str, cut: bytes, watcher: Watcher) -> NoReturn:
-    try:
-        _start_afresh()
-        sys.path.insert(0, os.path.normpath(os.path.join(root, os.path.dirname(job.path))))
-        page = Page(job, root, folder, cut)
-        watcher.is_paused = False
-        failure = page.run()
-        if failure:
-            page.mark(failure=asdict(failure))
-        else:
-            # As at a script's end. Worker pools stop in the first step, and wait in the second.
-            threading._shutdown()  # type: ignore[attr-defined]
-            atexit._run_exitfuncs()
-        blocks = [step.code for step in job.steps if step.kind == "python"]
-        for script in page.scripts.values():
-            script.namespace.clear()  # Closes the files that the lesson left open.
-        page.tell(done=watcher.report(blocks))
-    except BaseException:
-        sys.excepthook(*sys.exc_info())
-    finally:
-        os._exit(0)
-
-
-def main() -> None:
-    """The way in for a page that is not forked."""
-    root, folder, cut = sys.argv[1:]
-    with open(os.path.join(folder, "job.json"), encoding="ascii") as file:
-        job = Job.load(json.load(file))
-    enter_project(root)
-    watcher = Watcher(root, os.path.dirname(folder))
-    watcher.install()
-    run_page(job, root, folder, cut.encode(), watcher)

@@ -13,8 +13,9 @@ from dataclasses import asdict, replace
 
 import psutil
 
+from site_code.run.entry import run_page
 from site_code.run.launch import python_command
-from site_code.run.page import EVENTS, run_page
+from site_code.run.page import EVENTS
 from site_code.run.records import Failure, Frame, Job, Output, Run, Value
 from site_code.run.scripts import step_at
 from site_code.run.watcher import Watcher
@@ -46,7 +47,7 @@ class PageProcess:
         if watcher is None:
             with open(os.path.join(self.folder, "job.json"), "w", encoding="ascii") as file:
                 json.dump(asdict(job), file)
-            command = [*python_command("site_code.run.page"), root, self.folder, self.cut.decode()]
+            command = [*python_command("site_code.run.entry"), root, self.folder, self.cut.decode()]
             actions = [(os.POSIX_SPAWN_DUP2, write, target) for target, (_, write) in pipes.items()]
             self.pid = os.posix_spawn(
                 sys.executable, command, os.environ, file_actions=actions, setpgroup=0

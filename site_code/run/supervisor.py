@@ -19,7 +19,8 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
-from site_code.run.page import EVENTS, enter_project
+from site_code.run.entry import enter_project
+from site_code.run.page import EVENTS
 from site_code.run.process import PageProcess, kill_descendants
 from site_code.run.records import Job
 from site_code.run.watcher import Watcher
