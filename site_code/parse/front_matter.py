@@ -1,6 +1,7 @@
 """Separate a Markdown page's front matter from its body, where MkDocs would."""
 
 import re
+from collections.abc import Sequence
 
 import yaml
 
@@ -41,3 +42,12 @@ def split_front_matter(file: File) -> tuple[list[Line], list[Line], object, Loca
         count += 1
     end = Line("", file, [len(file.text)])
     return lines[:count], lines[count:] or [end], data.get("lesson"), location
+
+
+def locate_setting(front: Sequence[Line], name: str, settings: Location) -> Location:
+    """Where `name` stands among the settings that open at `settings`, or else that opening."""
+    key = re.compile(rf"(?<![\w-]){re.escape(name)}(?=['\"]?\s*:)")
+    for line in front[max(settings.line - 1, 0) :]:
+        if match := key.search(line.text):
+            return line.locate(match.start(), len(name))
+    return settings

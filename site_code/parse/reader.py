@@ -2,15 +2,16 @@
 
 import glob
 import re
+from collections.abc import Sequence
 
 from site_code.parse.finding import Finding, Location, Refused
-from site_code.parse.front_matter import split_front_matter
+from site_code.parse.front_matter import locate_setting, split_front_matter
 from site_code.parse.lesson import Lesson, Page
 from site_code.parse.markers import OPENER
 from site_code.parse.notebook import cell_lines, load_notebook
 from site_code.parse.probe import Probe
 from site_code.parse.scan import scan
-from site_code.parse.settings import MAX_SOURCE, PAGE_SETTINGS, Site, updated
+from site_code.parse.settings import MAX_SOURCE, PAGE_SETTINGS, BadSetting, Site, updated
 from site_code.parse.snippets import MissingSnippet, Snippets
 from site_code.parse.source import NEWLINE, Cell, File, Line, Source, decode, read_file
 
@@ -53,7 +54,7 @@ class Reader:
 
     def _markdown(self, lesson: Lesson, file: File, snippets: Snippets, body: str | None) -> Source:
         front, lines, given, where = split_front_matter(file)
-        self._configure(lesson, given, where)
+        self._configure(lesson, given, where, front)
         for line in front:
             if marker := OPENER.search(line.text):
                 location = line.locate(marker.start(), len(marker[0]))
@@ -87,14 +88,18 @@ class Reader:
         cells.append(Cell(range(len(lines), len(lines) + len(ending))))
         return Source(file, lines + ending, cells)
 
-    def _configure(self, lesson: Lesson, given: object, where: Location) -> None:
+    def _configure(
+        self, lesson: Lesson, given: object, where: Location, front: Sequence[Line] = ()
+    ) -> None:
         try:
             lesson.settings = updated(lesson.settings, given, PAGE_SETTINGS)
             for pattern in lesson.settings.depends or ():
                 exists = (self.site.root / pattern).exists()
                 if not exists and not glob.glob(pattern, root_dir=self.site.root, recursive=True):
-                    raise ValueError(f"`depends` names {pattern}, which does not exist")
+                    raise BadSetting("depends", f"`depends` names {pattern}, which does not exist")
         except (ValueError, OSError) as error:
+            if isinstance(error, BadSetting):
+                where = locate_setting(front, error.name, where)
             message = f"invalid `lesson` settings: {error}"
             raise Refused(Finding("bad-page", where, message)) from None
 

@@ -55,6 +55,12 @@ class Site:
         return Path(os.path.relpath(path, self.root)).as_posix()
 
 
+class BadSetting(ValueError):
+    def __init__(self, name: str, message: str) -> None:
+        super().__init__(message)
+        self.name = name
+
+
 def _positive(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool) and 0 < value < math.inf
 
@@ -95,9 +101,9 @@ def updated(settings: Settings, given: object, allowed: tuple[str, ...]) -> Sett
         if name not in allowed:
             meant = suggestion(str(name), allowed)
             hint = f"did you mean `{meant}`?" if meant else f"use {', '.join(allowed)}"
-            raise ValueError(f"there is no setting `{name}` here; {hint}")
+            raise BadSetting(str(name), f"there is no setting `{name}` here; {hint}")
         accepts, expected = _RULES[name]
         if not accepts(value):
-            raise ValueError(f"`{name}` must be {expected}, not {value!r}")
+            raise BadSetting(name, f"`{name}` must be {expected}, not {value!r}")
         changes[name] = tuple(value) if isinstance(value, list) else value
     return replace(settings, **changes)

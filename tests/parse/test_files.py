@@ -56,22 +56,24 @@ def test_an_ascii_locale_and_an_accented_path_change_nothing(course):
 
 
 @pytest.mark.parametrize(
-    ("settings", "says"),
+    ("settings", "place", "says"),
     [
-        ("lesson:\n  unbound: eror", "match, error or ignore"),
-        ("lesson:\n  timout: 5", "did you mean `timeout`"),
-        ("lesson:\n  timeout: -1", "positive"),
-        ("lesson:\n  depends: data.csv", "a list"),
-        ("lesson:\n  depends: [nothing.csv]", "does not exist"),
-        ("lesson: error", "expected settings"),
-        ("lesson:\nunbound: error", "ignored"),
-        ("lessons:\n  unbound: error", "ignored"),
-        ("lesson: [", "not valid YAML"),
+        ("lesson:\n  unbound: eror", (3, 3), "match, error or ignore"),
+        ("lesson:\n  timout: 5", (3, 3), "did you mean `timeout`"),
+        ("timeout: 1\nlesson:\n  unbound: error\n  timeout: -1", (5, 3), "positive"),
+        ("lesson: {unbound: error, timeout: -1}", (2, 26), "positive"),
+        ("lesson:\n  depends: data.csv", (3, 3), "a list"),
+        ("lesson:\n  depends: [nothing.csv]", (3, 3), "does not exist"),
+        ("lesson: error", (2, 1), "expected settings"),
+        ("lesson:\nunbound: error", (2, 1), "ignored"),
+        ("lessons:\n  unbound: error", (2, 1), "ignored"),
+        ("lesson: [", (2, 1), "not valid YAML"),
     ],
 )
-def test_invalid_page_settings_are_named(course, settings, says):
+def test_invalid_page_settings_are_named(course, settings, place, says):
     [finding] = course.findings(f"---\n{settings}\n---\n\nText.")
-    assert (finding.code, finding.location.line) == ("bad-page", 2)
+    assert finding.code == "bad-page"
+    assert (finding.location.line, finding.location.column) == place
     assert says in finding.message
 
 
