@@ -49,7 +49,7 @@ markdown_extensions:
   - md_in_html
   - pymdownx.arithmatex: {generic: true}
   - pymdownx.details
-  - pymdownx.highlight
+  - pymdownx.highlight: {pygments_lang_class: true}
   - pymdownx.snippets: {check_paths: true}
   - pymdownx.superfences
   - pymdownx.tabbed: {alternate_style: true}
