@@ -126,7 +126,7 @@ def json_report(verdicts: Sequence[Verdict], findings: Sequence[Finding]) -> str
         {"path": verdict.lesson.path, "cached": verdict.ran.cached, **verdict.counts()}
         for verdict in verdicts
     ]
-    return json.dumps({"findings": list(map(record, findings)), "pages": pages})
+    return json.dumps({"findings": list(map(record, findings)), "pages": pages}, indent=2)
 
 
 def github_annotation(finding: Finding, path: str) -> str:
