@@ -47,6 +47,9 @@ def test_a_page_is_accessible(visit, path, theme):
     expect(page.locator("body")).to_have_attribute("data-md-color-scheme", scheme)
     unfold(page)
     page.evaluate("scrollTo(0, 0)")
+    # The tabs fade back in at the top, and have their real contrast only when that is over.
+    expect(page.locator(".md-tabs")).not_to_have_attribute("hidden", "")
+    page.wait_for_function("document.getAnimations().every(each => each.playState !== 'running')")
     violations = Axe().run(page).response["violations"]
     assert [
         (violation["id"], node["html"][:200], node["failureSummary"][:250])
@@ -164,4 +167,5 @@ def test_print_leaves_out_the_screens_furniture(visit):
     page.emulate_media(media="print")
     for selector in (".md-header", ".lesson-downloads", "#lesson-facts"):
         expect(page.locator(selector)).to_be_hidden()
+    expect(page.locator(".highlight button").first).to_be_hidden()
     expect(page.locator(".lesson-chart").first).to_have_css("color", "rgb(0, 0, 0)")
