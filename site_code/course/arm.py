@@ -8,7 +8,7 @@ speeds, and the angles of the shoulder and the elbow in radians. A move is two n
 import torch
 from torch import Tensor
 
-from site_code.course.catch import uniform
+from site_code.course.draws import seeded, uniform
 
 FRAME = 0.04  # Seconds from one move to the next.
 FRAMES = 20  # Moves in one episode. The hand closes after the last.
@@ -25,7 +25,7 @@ BUMP_FRAME = 8  # A bump comes between this frame and the next.
 def starts(count: int, seed: int) -> Tensor:
     """Random lobs from the right that come down within reach, with the arm at rest."""
     ranges = [(1.5, 2.0), (0.0, 0.5), ZONE]
-    across, height, target = uniform(ranges, count, seed).unbind(-1)
+    across, height, target = uniform(ranges, count, seeded(seed)).unbind(-1)
     flight = FRAME * FRAMES
     sideways = (target - across) / flight
     upward = (CATCH_HEIGHT - height) / flight + GRAVITY * flight / 2
@@ -74,5 +74,5 @@ def script(states: Tensor) -> Tensor:
 def bumps(count: int, size: float, seed: int) -> Tensor:
     """Jolts for `play`: once in each episode, each joint is knocked by up to `size` radians."""
     jolts = torch.zeros(count, FRAMES, 6, dtype=torch.float64)
-    jolts[:, BUMP_FRAME, 4:] = uniform([(-size, size)] * 2, count, seed)
+    jolts[:, BUMP_FRAME, 4:] = uniform([(-size, size)] * 2, count, seeded(seed))
     return jolts

@@ -11,14 +11,9 @@ from site_code.course.catch import Episodes
 from site_code.course.display import BLUE, GREEN, GREY, ORANGE
 
 
-def _whole(record: Episodes, count: int) -> Tensor:
-    """Every state of the first episodes, the final one included."""
-    return torch.cat([record.states[:count], record.final[:count, None]], dim=1)
-
-
 def poses(record: Episodes, episode: int) -> alt.LayerChart:
     """One episode as a multiple exposure: the arm and the ball at every other frame."""
-    rows = _drawing(_whole(record, episode + 1)[episode:])[::2]
+    rows = _drawing(record.paths[episode : episode + 1])[::2]
     fading = alt.Opacity("frame:Q", legend=None).scale(type="pow", exponent=3, range=[0.3, 1])
     base = alt.Chart({"values": rows}).encode(fading)
     scene = _Scene(across=(-0.4, 2.0), height=(-0.2, 1.4))
@@ -32,7 +27,7 @@ def angle_paths(demonstrations: Episodes, players: Mapping[str, Episodes]) -> al
     def lines(record: Episodes, count: int) -> alt.Chart:
         rows = [
             {"episode": episode, "frame": frame, "shoulder": round(s, 3), "elbow": round(e, 3)}
-            for episode, angles in enumerate(_whole(record, count)[..., 4:].tolist())
+            for episode, angles in enumerate(record.paths[:count, :, 4:].tolist())
             for frame, (s, e) in enumerate(angles)
         ]
         chart: alt.Chart = alt.Chart({"values": rows}).encode(
@@ -72,7 +67,7 @@ def replay_lab(script: Episodes, players: Mapping[str, Episodes], count: int) ->
     scene = _Scene(across=(-0.8, 1.2), height=(-0.5, 1.5))
 
     def chosen(record: Episodes) -> alt.Chart:
-        rows = _drawing(_whole(record, count))
+        rows = _drawing(record.paths[:count])
         return alt.Chart({"values": rows}).transform_filter(alt.datum.episode == episode)
 
     panels = []

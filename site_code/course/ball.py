@@ -7,6 +7,8 @@ per second. Every function takes many balls at once, one to a row.
 import torch
 from torch import Tensor
 
+from site_code.course.draws import seeded, uniform
+
 GRAVITY = 9.81  # Metres per second, gained each second.
 DRAG = 0.04  # The air slows the ball by this times its speed squared.
 REBOUND = 0.85  # The share of its vertical speed that the ball keeps in a bounce.
@@ -48,11 +50,8 @@ def advance(
 
 def throw(count: int, seed: int, heights: tuple[float, float] = HEIGHTS) -> Tensor:
     """Random throws, as a tensor of shape (count, FRAMES + 1, 4)."""
-    generator = torch.Generator().manual_seed(seed)
     ranges = [(0.0, 0.0), heights, FORWARD_SPEEDS, UPWARD_SPEEDS]
-    low, high = torch.tensor(ranges, dtype=torch.float64).T
-    draws = torch.rand(count, 4, generator=generator, dtype=torch.float64)
-    states = [low + (high - low) * draws]
+    states = [uniform(ranges, count, seeded(seed))]
     for _ in range(FRAMES):
         states.append(advance(states[-1]))
     return torch.stack(states, dim=1)

@@ -34,6 +34,11 @@ class Episodes:
     caught: Tensor  # One for a catch and zero for a miss.
 
     @property
+    def paths(self) -> Tensor:
+        """Every state of each episode, the final one included."""
+        return torch.cat([self.states, self.final[:, None]], dim=1)
+
+    @property
     def catch_rate(self) -> float:
         """The share of the balls that were caught."""
         return self.caught.mean().item()
@@ -55,12 +60,3 @@ def play(game: Game, player: Player, starts: Tensor, jolts: Tensor | None = None
                 state = state + jolts[:, frame]
     caught = (game.gap(state) <= game.REACH).double()
     return Episodes(torch.stack(states, dim=1), torch.stack(moves, dim=1), state, caught)
-
-
-def uniform(ranges: list[tuple[float, float]], count: int, seed: int) -> Tensor:
-    """`count` rows of random numbers, with one column for each range."""
-    generator = torch.Generator().manual_seed(seed)
-    low, high = torch.tensor(ranges, dtype=torch.float64).T
-    draws = torch.rand(count, len(ranges), generator=generator, dtype=torch.float64)
-    rows: Tensor = low + (high - low) * draws
-    return rows

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 import altair as alt
 import matplotlib.pyplot as plt
-import torch
 
 from site_code.course.catch import Episodes
 from site_code.course.catch_paddle import REACH, WALL
@@ -30,8 +29,7 @@ def court(players: Mapping[str, Episodes], episode: int) -> None:
         1, len(players), figsize=(6, 3.2), sharey=True, squeeze=False, layout="constrained"
     )
     for axes, (name, record) in zip(panels[0], players.items(), strict=True):
-        states = torch.cat([record.states[episode], record.final[episode, None]])
-        across, height, _, paddle, _ = states.unbind(-1)
+        across, height, _, paddle, _ = record.paths[episode].unbind(-1)
         axes.hlines(height[:-1], paddle[:-1] - REACH, paddle[:-1] + REACH, BLUE, alpha=0.35, lw=3)
         axes.hlines(0, paddle[-1] - REACH, paddle[-1] + REACH, BLUE, lw=5, label="paddle")
         axes.plot(across, height, "o", color=ORANGE, markersize=4, label="ball")

@@ -8,7 +8,7 @@ move is one number from -1 (full speed to the left) to 1 (full speed to the righ
 import torch
 from torch import Tensor
 
-from site_code.course.catch import uniform
+from site_code.course.draws import seeded, uniform
 
 FRAME = 0.05  # Seconds from one move to the next.
 FRAMES = 20  # Moves in one episode. The ball lands after the last.
@@ -23,7 +23,7 @@ def starts(count: int, seed: int) -> Tensor:
     """Random balls at the top of the court, with the paddle at rest in the middle."""
     top = FALL_SPEED * FRAME * FRAMES
     ranges = [(-WALL, WALL), (top, top), (-SIDE_SPEED, SIDE_SPEED), (0.0, 0.0), (0.0, 0.0)]
-    return uniform(ranges, count, seed)
+    return uniform(ranges, count, seeded(seed))
 
 
 def reflect(place: Tensor) -> Tensor:

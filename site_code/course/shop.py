@@ -5,6 +5,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from site_code.course.draws import uniform
+
 SIZES = ("S", "M", "L")
 S, M, L = range(len(SIZES))
 
@@ -43,10 +45,7 @@ def chart_size(customers: Tensor) -> Tensor:
 
 def draw_customers(count: int, generator: torch.Generator, group: Group = USUAL) -> Tensor:
     """Invent `count` customers: one row each, height and then weight."""
-    low, high = torch.tensor(group, dtype=torch.float64).T
-    draws = torch.rand(count, 2, generator=generator, dtype=torch.float64)
-    customers: Tensor = low + (high - low) * draws
-    return customers
+    return uniform(group, count, generator)
 
 
 def scale(customers: Tensor) -> Tensor:
