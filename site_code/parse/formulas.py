@@ -13,7 +13,7 @@ def formulas_in(html: str) -> list[str]:
 
 
 @lru_cache(maxsize=1000)
-def mathml(tex: str, display: str = "inline") -> str:
+def mathml(tex: str, display: str) -> str:
     """Raises ValueError if the formula cannot be set."""
     from latex2mathml.converter import convert_to_element
 

@@ -71,7 +71,7 @@ def scan(lesson: Lesson, probe: Probe) -> None:
 def _bad_formulas(source: Source, prose: Prose) -> Iterator[Finding]:
     for tex in dict.fromkeys(prose.formulas):
         try:
-            mathml(tex)
+            mathml(tex, "inline")
         except ValueError as error:
             line = tex.partition("\n")[0]
             start = max(source.text.find(line), 0)
