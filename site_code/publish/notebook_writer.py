@@ -9,6 +9,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 from site_code.parse.finding import CannotCheck
 from site_code.run.launch import python_command
@@ -27,17 +28,20 @@ class NotebookWriter:
             raise CannotCheck(f"the notebooks were not written: {complaint.decode()[-500:]}")
 
 
+def notebook_of(cells: list[dict[str, Any]]) -> dict[str, Any]:
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    return {"cells": cells, "metadata": {"kernelspec": kernel}, "nbformat": 4, "nbformat_minor": 5}
+
+
 def main() -> None:
     from nbformat import from_dict, v4
 
-    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     for path, cells in json.loads(sys.stdin.read() or "{}").items():
         records: list[dict[str, object]] = [
             {"cell_type": kind, "id": f"cell-{index}", "metadata": {}, "source": text}
             | ({"outputs": [], "execution_count": None} if kind == "code" else {})
             for index, (kind, text) in enumerate(cells)
         ]
-        version = {"nbformat": 4, "nbformat_minor": 5}
-        notebook = from_dict({"cells": records, "metadata": {"kernelspec": kernel}, **version})  # type: ignore[no-untyped-call]
+        notebook = from_dict(notebook_of(records))  # type: ignore[no-untyped-call]
         Path(path).write_text(v4.writes(notebook) + "\n", encoding="utf-8")  # type: ignore[no-untyped-call]
     os._exit(0)  # The builder is waiting, and there is nothing to tidy.

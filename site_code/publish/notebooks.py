@@ -16,6 +16,7 @@ from site_code.check.verdict import Ran
 from site_code.parse.source import Edit, Source
 from site_code.publish.assets import Assets
 from site_code.publish.blocks import block_frame, shown_source
+from site_code.publish.notebook_writer import notebook_of
 from site_code.publish.outputs import as_shown, merged, preformatted
 from site_code.run.records import Output
 
@@ -52,17 +53,10 @@ def _rendered(cells: list[dict[str, Any]]) -> bytes:
     from bs4 import BeautifulSoup
     from mkdocs_jupyter.convert import nb2html
 
-    kernel = {"name": "python3", "display_name": "Python", "language": "python"}
-    notebook = {
-        "cells": cells,
-        "metadata": {"kernelspec": kernel},
-        "nbformat": 4,
-        "nbformat_minor": 5,
-    }
     logging.getLogger("mkdocs.mkdocs-jupyter").setLevel(logging.WARNING)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "filled-in.ipynb")
-        path.write_text(json.dumps(notebook), encoding="utf-8")
+        path.write_text(json.dumps(notebook_of(cells)), encoding="utf-8")
         page = BeautifulSoup(nb2html(str(path), execute=False, no_prompt=True), "html.parser")
 
     # JupyterLab's styles and scripts stay behind: the theme styles what is left.
