@@ -14,7 +14,7 @@ from site_code.commands.editing import apply, on_disk
 from site_code.commands.terminal import paint, show_findings
 from site_code.parse.binding import SPELT_SIGN
 from site_code.parse.lesson import Lesson
-from site_code.parse.numbers import Number
+from site_code.parse.numbers import SEPARATORS, Number
 from site_code.parse.source import Edit, Span, edited
 from site_code.pipeline import Checker
 
@@ -41,7 +41,7 @@ def number_edits(lesson: Lesson, number: Number, value: Decimal) -> list[Edit]:
     if negative and not number.sign and before.endswith("-"):  # It would be read as a dash.
         return []
     if separator := _SEPARATOR.search(written):
-        digits = re.sub(r"[,\u00a0\u2009\u202f]", lambda _: separator[0], digits)
+        digits = re.sub(f"[{SEPARATORS}]", lambda _: separator[0], digits)
     edits = [Edit(*number.span, digits)]
     # A hyphen in code and formulas; in prose, the true minus if the page uses it already.
     sign = sign_for(number, negative, "−" if "−" in text and not number.is_enclosed else "-")

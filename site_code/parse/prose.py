@@ -166,7 +166,8 @@ class _Reader(HTMLParser):
         elif self.zone:
             self._hide(data, self.zone)
         else:
-            self._hide(data if self.garbled else "", "garbled")
+            if self.garbled:
+                self._hide(data, "garbled")
             self.pieces.append(data)
 
     def handle_comment(self, data: str) -> None:

@@ -57,13 +57,12 @@ def adopt_pages(files: Files, config: Any, *, drafts: bool) -> list[Page]:
         level: Any = file.inclusion
         if not (level.is_in_serve() if drafts else level.is_included()):
             continue
-        is_notebook = file.src_uri.endswith(".ipynb")
-        is_miscased = file.src_uri.lower().endswith((".md", ".ipynb"))  # The reader refuses it.
-        if is_notebook or file.is_documentation_page() or is_miscased:
+        # An ending in capitals is taken too, so that the reader can refuse it.
+        if file.is_documentation_page() or file.src_uri.lower().endswith((".md", ".ipynb")):
             path = Path(config["docs_dir"], file.src_uri)
             on_disk = file.abs_src_path and Path(file.abs_src_path) == path
             generated = None if on_disk else file.content_string
-            if is_notebook:
+            if file.src_uri.endswith(".ipynb"):
                 files.remove(file)
                 where = (config["site_dir"], config["use_directory_urls"])
                 file = NotebookFile(file.src_uri, None, *where, inclusion=file.inclusion)

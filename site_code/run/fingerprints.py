@@ -1,10 +1,9 @@
 """Short digests of what a run read, to tell later whether any of it has changed.
 
 A key is `kind:name`. The kinds are `file` (its content), `made` (a file that the run wrote),
-`stat` (looked for), `list` (a folder), `sizes` (of its entries too),
-`modules` (which of the imported names a folder could
-supply), `depends` (a pattern from the front matter) and `env`. Paths inside the project are
-relative to it.
+`stat` (looked for), `list` (a folder), `sizes` (of its entries too), `modules` (which of the
+imported names a folder could supply), `depends` (a pattern from the front matter) and `env`. Paths
+inside the project are relative to it.
 """
 
 import glob

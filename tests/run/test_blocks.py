@@ -50,7 +50,7 @@ def test_a_page_behaves_like_a_script(course):
 
 def test_pages_and_sessions_share_nothing(course):
     course.configure(jobs=1)
-    course.add(block("import json, os\nsecret = json.leak = 1\nos.chdir('docs')") * 1, "a.md")
+    course.add(block("import json, os\nsecret = json.leak = 1\nos.chdir('docs')"), "a.md")
     look = "import json, os\nprint('secret' in dir(), hasattr(json, 'leak'), os.path.isdir('docs'))"
     assert course.printed(block("secret = 2", 'session="s"') + block(look)) == "False False True\n"
 
