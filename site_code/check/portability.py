@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from site_code.check.failures import block_location
-from site_code.check.matching import visible_text
 from site_code.check.verdict import Ran, Verdict
+from site_code.check.visible import visible_text
 from site_code.parse.finding import Finding
 
 ELSEWHERE = "with another hash seed and the baseline CPU kernels"
@@ -19,9 +19,9 @@ def fragile_findings(here: Verdict, there: Verdict) -> Iterator[Finding]:
         for failure in there.ran.stoppers():
             message = f"the page fails {ELSEWHERE}: {failure.message}"
             yield Finding("fragile-number", failure.location, message, help=_ADVICE)
-    others = {answer.marker.span: answer for answer in there.answers}
+    others = {answer.key: answer for answer in there.answers}
     for answer in here.answers:
-        other = others.get(answer.marker.span)
+        other = others.get(answer.key)
         if other is None or not (answer.finding or other.finding) or answer.spelt == other.spelt:
             continue
         marker = answer.marker

@@ -2,17 +2,17 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import click
 
 from site_code.check.agreement import bounds, significant_digits
 from site_code.check.report import counted, printable
-from site_code.check.verdict import Ran
-from site_code.commands.editing import apply, on_disk
+from site_code.check.verdict import Ran, judge
+from site_code.commands.editing import apply
 from site_code.commands.terminal import paint, show_findings
 from site_code.parse.lesson import Lesson
-from site_code.parse.numbers import Number
+from site_code.parse.prose.numbers import Number
 from site_code.parse.source import Edit
 from site_code.pipeline import Checker
 from site_code.run.plan import make_plan
@@ -29,6 +29,7 @@ class Choice:
 
 
 def _search(number: Number) -> Step:
+    number = replace(number, is_bound=False)
     ranges = [list(map(float, bounds(number, scale))) for scale in number.scales]
     return Step("search", json.dumps(ranges))
 
@@ -43,7 +44,7 @@ def choose(number: Number, found: Value, counters: set[str]) -> Choice:
         return Choice(doubt=f"several fit: {listed}")
     [(expression, value)] = found.operands
     digits, written = significant_digits(number), number.value
-    is_integer = number.scales == (0,) and "." not in number.digits and "e" not in number.digits
+    is_integer = number.scales == (0,) and number.step == 1
     is_named = expression.isidentifier()
     is_exact = any(float(value) == float(written.scaleb(-scale)) for scale in number.scales)
     # Among enough values, one will round to any few digits.
@@ -65,7 +66,7 @@ def _insertion(lesson: Lesson, number: Number, expression: str) -> Edit | None:
         end = closer.end()
     elif re.match(r"\](?![(\[])", text[end : end + 2]):  # The text of `[0.8]` may be its label.
         end += f"{text[number.whole.start - 1 : end + 1]}:" in text
-    return on_disk(lesson, Edit(end, end, f"<!--= {expression} -->"))
+    return lesson.text.on_disk(Edit(end, end, f"<!--= {expression} -->"))
 
 
 def run_bind(checker: Checker, names: list[str] | None, *, only_show: bool) -> int:
@@ -87,10 +88,16 @@ def run_bind(checker: Checker, names: list[str] | None, *, only_show: bool) -> i
         edits = []
         loops = (re.findall(r"\bfor ([\w, ()]+) in\b", block.code) for block in lesson.blocks)
         counters = set(re.findall(r"\w+", " ".join(each for found in loops for each in found)))
+        own = replace(lesson, markers=[marker for marker in lesson.markers if not marker.page])
+        left = {number.span for number in judge(Ran(own, plan, runs[index]), {}).unmarked}
         for number in sorted(lesson.unmarked, key=lambda number: number.span):
+            if number.span not in left:
+                continue
             choice = choose(number, runs[index].values[plan.steps[number.span.start]], counters)
             if number.decimal_comma:
-                choice = Choice(doubt="it has a decimal comma")
+                choice = Choice(doubt=f"it {number.decimal_fault}")
+            elif number.is_bound or number.part_of == "compound":
+                choice = Choice(doubt="it is a bound, or one part of a quantity")
             edit = _insertion(lesson, number, choice.expression) if choice.expression else None
             if edit:
                 edits.append(edit)

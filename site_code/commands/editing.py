@@ -2,8 +2,6 @@
 
 import codecs
 import difflib
-import json
-import re
 from collections.abc import Sequence
 
 import click
@@ -13,29 +11,6 @@ from site_code.parse.finding import CannotCheck
 from site_code.parse.lesson import Lesson
 from site_code.parse.source import NEWLINE, Edit, edited
 from site_code.run.cache import write_atomically
-
-
-def on_disk(lesson: Lesson, edit: Edit) -> Edit | None:
-    """An edit of the lesson's text as an edit of its file.
-
-    None if the text is a snippet's: other pages may include it, and need other values.
-    """
-    source = lesson.text
-    (first, start), (last, end) = source.place(edit.start), source.place(edit.end)
-    if first.file is not source.file or last.file is not source.file:
-        return None
-    text, data = edit.text, source.file.text
-    begin, finish = first.offsets[start], last.offsets[end]
-    if source.is_notebook:
-        text = json.dumps(text, ensure_ascii=data.isascii() and "\\u" in data)[1:-1]
-        if edit.end > edit.start:  # The next character may be in the next string of the list.
-            before = last.offsets[end - 1]
-            finish = before + (1 if data[before] != "\\" else 6 if data[before + 1] == "u" else 2)
-        if '"' in re.sub(r"\\.", "", data[begin:finish]):
-            return None
-    elif data[begin:finish] != source.text[edit.start : edit.end]:
-        return None
-    return Edit(begin, finish, text)
 
 
 def new_bytes(lesson: Lesson, edits: Sequence[Edit]) -> bytes:

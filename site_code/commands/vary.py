@@ -14,7 +14,7 @@ from site_code.commands.terminal import paint, show_findings
 from site_code.parse.blocks import parse_python
 from site_code.parse.finding import CannotCheck, Finding
 from site_code.parse.lesson import Lesson
-from site_code.parse.markers import Marker
+from site_code.parse.prose.markers import Marker
 from site_code.pipeline import Checker
 from site_code.run.plan import make_plan
 from site_code.run.records import Job

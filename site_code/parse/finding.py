@@ -1,12 +1,13 @@
 """A finding: one problem, and the place in the author's text that it points at."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Code = Literal[
     "wrong-number",
     "false-claim",
     "unbound-number",
+    "unchecked-claim",
     "bad-marker",
     "bad-fence",
     "block-failed",
@@ -36,6 +37,14 @@ class Location:
         return f"{self.path}:{self.line}"
 
 
+class Edit(NamedTuple):
+    """Put `text` in the place of the characters from `start` up to `end`."""
+
+    start: int
+    end: int
+    text: str
+
+
 @dataclass(frozen=True)
 class Finding:
     code: Code
@@ -44,6 +53,7 @@ class Finding:
     label: str = ""  # Stands beside the underline.
     notes: tuple[str, ...] = ()
     help: str = ""
+    fix: tuple[Edit, ...] = ()  # Of the text of the file at `location`.
 
 
 class Refused(Exception):

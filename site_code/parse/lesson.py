@@ -6,8 +6,8 @@ from pathlib import Path
 from site_code.parse.blocks import Block
 from site_code.parse.fences import Fence
 from site_code.parse.finding import Finding
-from site_code.parse.markers import Marker
-from site_code.parse.numbers import Number
+from site_code.parse.prose.markers import Marker
+from site_code.parse.prose.numbers import Number
 from site_code.parse.settings import Settings
 from site_code.parse.source import Source, Span
 
@@ -39,6 +39,7 @@ class Lesson:
     written: list[str] = field(default_factory=list)  # The digits of every number in the prose.
     findings: list[Finding] = field(default_factory=list)
     snippets: list[str] = field(default_factory=list)
+    claimed: list[Number] = field(default_factory=list)  # Spelt by a claim in their sentence.
 
     @property
     def can_run(self) -> bool:

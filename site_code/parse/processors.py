@@ -10,6 +10,10 @@ from markdown.treeprocessors import Treeprocessor
 from markdown.util import AtomicString
 
 SLOT = re.compile(r"([> ]*)<!--lesson-slot (\d{1,9})-->")
+_INLINE_MARK = re.compile(
+    r"(?P<space>\s)|(?P<paired>`++|\$|\*++(?=\S)|(?<=\S)\*++|(?<!\w)_++|_++(?!\w))"
+    r"|(?P<opens>[(\[]|<(?!br|img)[a-z][^<>]{0,500}+>)|(?P<closes>[)\]]|</[a-z]++>)|\\."
+)
 
 
 def slot(prefix: str, index: int) -> str:
@@ -53,11 +57,19 @@ class LongText(Treeprocessor):
                     element[index].text = piece
 
     def _pieces(self, text: str) -> Iterator[str]:
-        start, in_code = 0, False
-        for mark in re.finditer(r"`+|\s", text):
-            in_code ^= mark[0][0] == "`"
-            size = mark.end() - start
-            if mark[0].isspace() and size > self.LIMIT // 4 * (1 + in_code):
-                yield text[start : mark.end()]
-                start, in_code = mark.end(), False
+        """Cut at white space where nothing is open; if that never comes, outside a tag."""
+        start, depth, paired = 0, 0, set[str]()
+        for mark in _INLINE_MARK.finditer(text):
+            kind = mark.lastgroup
+            if kind == "space":
+                is_open = depth > 0 or bool(paired)
+                if mark.end() - start > self.LIMIT // 4 * (1 + is_open):
+                    yield text[start : mark.end()]
+                    start, depth, paired = mark.end(), 0, set()
+            elif kind == "paired" and (
+                mark[0] in paired or not any("`" in each for each in paired)
+            ):
+                paired ^= {mark[0]}
+            elif kind in ("opens", "closes") and not any("`" in each for each in paired):
+                depth = max(depth + (1 if kind == "opens" else -1), 0)
         yield text[start:]

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from site_code.parse.finding import Finding, Location, Refused
 from site_code.parse.front_matter import locate_setting, split_front_matter
 from site_code.parse.lesson import Lesson, Page
-from site_code.parse.markers import OPENER
 from site_code.parse.notebook import cell_lines, load_notebook
 from site_code.parse.probe import Probe
+from site_code.parse.prose.markers import OPENER
 from site_code.parse.scan import scan
 from site_code.parse.settings import MAX_SOURCE, PAGE_SETTINGS, BadSetting, Site, updated
 from site_code.parse.snippets import MissingSnippet, Snippets
@@ -107,7 +107,7 @@ class Reader:
 def _may_be_lesson(lesson: Lesson, text: str) -> bool:
     """A quick look that spares plain pages the probe."""
     return (
-        lesson.settings.unbound == "error"
+        lesson.settings.wants_markers
         or lesson.page.name.lower().endswith(".ipynb")
         or bool(OPENER.search(text) or _FENCE_WITH_OPTIONS.search(text))
     )

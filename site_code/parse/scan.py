@@ -1,29 +1,32 @@
 """Find a lesson's blocks, markers and numbers."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from site_code.parse.binding import Binder
 from site_code.parse.blocks import block_of_cell, block_of_fence
 from site_code.parse.fences import Fence, find_fences
 from site_code.parse.finding import CannotCheck, Finding, Location, Refused
 from site_code.parse.formulas import mathml
 from site_code.parse.headers import RENDER_ONLY
 from site_code.parse.lesson import Lesson
-from site_code.parse.markers import OPENER, Marker, find_markers
-from site_code.parse.numbers import Number, find_numbers
 from site_code.parse.probe import Probe
 from site_code.parse.processors import slot
-from site_code.parse.prose import Prose, marker_tag
+from site_code.parse.prose import comparisons
+from site_code.parse.prose.backstop import Backstop
+from site_code.parse.prose.markers import OPENER, Marker, find_markers, formula_margin
+from site_code.parse.prose.notation import ANY_WORD, ENGLISH, Notation, notation_of
+from site_code.parse.prose.numbers import Number
+from site_code.parse.prose.quantities import find_numbers
+from site_code.parse.prose.reading import ProseReader
+from site_code.parse.prose.tags import marker_tag, tagged
+from site_code.parse.prose.text import Prose
+from site_code.parse.prose.tracing import Tracer
+from site_code.parse.settings import MAX_MARKS
 from site_code.parse.source import Edit, Source, Span, edited
 
 _PASTED = ("text", "txt", "plain", "plaintext", "output")
-_MISPLACED = {
-    "attribute": "this marker is inside a tag, a link's target or alt text",
-    "formula": "this marker is inside a display formula",
-    "garbled": "this marker is in an indented `markdown` element, which is not rendered",
-    None: "this marker is in text that the page does not show",
-}
+_COSTLY = {"numbers": re.compile(r"\d+(?:\.\d+)?"), "backticks": re.compile("`")}
 
 
 def scan(lesson: Lesson, probe: Probe) -> None:
@@ -38,7 +41,8 @@ def scan(lesson: Lesson, probe: Probe) -> None:
             block, findings = block_of_cell(source, cell)
             lesson.blocks.append(block)
             lesson.findings += findings
-            lesson.unmarkable += _pasted(block.options.get("alt", ""), start, exact=False)
+            alt = _pasted(block.options.get("alt", ""), 0, notation_of(lesson.settings.locale))
+            lesson.unmarkable += [each.placed(lambda _, at=start: Span(at, at)) for each in alt]  # type: ignore[misc]
             edits.append(Edit(start, end, "<hr>"))
             continue
         for fence in find_fences(source, cell.rows, config):
@@ -48,24 +52,41 @@ def scan(lesson: Lesson, probe: Probe) -> None:
             fences.append(fence)
             start = span.end
         markers += find_markers(source, Span(start, end))
-    edits += [Edit(*marker.span, marker_tag(index)) for index, marker in enumerate(markers)]
+    always = source.is_notebook or lesson.settings.wants_markers
+    if not (always or markers or any(fence.header.runs for fence in fences)):
+        return
+    for index, marker in enumerate(markers):
+        # Under a display formula the tag needs a paragraph of its own, or the formula is none.
+        margin = formula_margin(source, marker) if probe.has_formulas else None
+        start, parting = margin or (marker.span.start, "")
+        edits.append(Edit(start, marker.span.end, parting + marker_tag(index)))
 
-    prose = _render(lesson, probe, source.text, edits)
+    tracer = _render(lesson, probe, source.text, edits)
+    prose, backstop = tracer.prose, Backstop(source.text, markers)
     lost = False
     for index, fence in enumerate(fences):
         where = prose.fences.get(index, "code")
-        if where != "comment":
+        if where != "comment" or not backstop.is_inert(source.starts[fence.rows.start]):
             _take_fence(lesson, probe, fence, shown=not where)
             lost |= not fence.closed
     lesson.blocks.sort(key=lambda block: block.span)
-    if not lost:  # Past a fence with no end, there is no telling prose from code.
-        blanked = edited(source.text, [Edit(a, b, " " * (b - a)) for a, b, _ in edits])
-        _take_prose(lesson, Binder(blanked, prose), markers)
-    lesson.is_lesson = bool(
-        lesson.blocks or lesson.markers or source.is_notebook or lesson.settings.unbound == "error"
-    )
+    if prose.swallowed_by:
+        lesson.findings.append(_never_closed(source, prose.swallowed_by))
+    elif not lost:  # Past a fence with no end, there is no telling prose from code.
+        ProseReader(lesson, tracer).read(markers)
+    lesson.is_lesson = bool(lesson.blocks or lesson.markers or always)
     if lesson.is_lesson and lesson.settings.mathml:
         lesson.findings += _bad_formulas(source, prose)
+
+
+def _never_closed(source: Source, element: str) -> Finding:
+    *_, start = 0, *(match.start() for match in re.finditer(f"(?i)<{element}", source.text))
+    return Finding(
+        "bad-page",
+        source.locate(Span(start, start + len(element) + 1)),
+        f"this `<{element}>` is never closed, so it hides the rest of the page",
+        help="close it, or put its name in backticks",
+    )
 
 
 def _bad_formulas(source: Source, prose: Prose) -> Iterator[Finding]:
@@ -78,9 +99,17 @@ def _bad_formulas(source: Source, prose: Prose) -> Iterator[Finding]:
             yield Finding("bad-page", source.locate(Span(start, start + len(line))), str(error))
 
 
-def _render(lesson: Lesson, probe: Probe, text: str, edits: list[Edit]) -> Prose:
+def _render(lesson: Lesson, probe: Probe, text: str, edits: list[Edit]) -> Tracer:
+    blanked = edited(text, [Edit(a, b, " " * (b - a)) for a, b, _ in edits])
+    for kind, pattern in _COSTLY.items():
+        if len(blanked) > MAX_MARKS and len(pattern.findall(blanked)) > MAX_MARKS:
+            message = f"the page's prose is past the limit of {MAX_MARKS:,} {kind}"
+            advice = "split the page, or put data in a file or a fence"
+            raise Refused(Finding("over-limit", Location(lesson.path), message, help=advice))
+    words = ANY_WORD + f"|{comparisons.WORDS}" * (lesson.settings.unbound == "strict")
+    text, untagged = tagged(text, edits, words)
     try:
-        return probe.read(text, edits)
+        return Tracer(blanked, probe.read(text), untagged)
     except CannotCheck:
         raise
     except Exception as error:
@@ -108,8 +137,8 @@ def _take_fence(lesson: Lesson, probe: Probe, fence: Fence, *, shown: bool) -> N
             advice = "start each command with `>>> ` or `$ `, or use `python` or `sh`"
             location = line.locate(0, len(line.text))
             lesson.findings.append(Finding("bad-fence", location, message, help=advice))
-        alt = header.options.get("alt", "")
-        lesson.unmarkable += _pasted(alt, line_start + line.text.rfind(alt))
+        alt, notation = header.options.get("alt", ""), notation_of(lesson.settings.locale)
+        lesson.unmarkable += _pasted(alt, line_start + line.text.rfind(alt), notation)
     elif shown:
         lesson.fences.append(fence)
         if header.runs:
@@ -136,47 +165,14 @@ def _take_rendered_markdown(lesson: Lesson, probe: Probe, fence: Fence) -> None:
         advice = "move it out of the fence, or take `exec` off the fence"
         lesson.findings.append(Finding("bad-fence", inner.locate(span), message, help=advice))
     edits = [Edit(*inner.span(each.rows), slot(each.prefix, 0)) for each in fences]
-    binder = Binder(inner.text, _render(lesson, probe, inner.text, edits))
-    for number in binder.numbers:
-        lesson.written.append(number.digits)
+    tracer = _render(lesson, probe, inner.text, edits)
+    for number in find_numbers(tracer.prose.text, notation_of(lesson.settings.locale)):
+        lesson.written += number.numerals
         if not number.is_name:
-            number = binder.in_source(number)
+            number = tracer.number(number)
             row = inner.text.count("\n", 0, number.span.start)
-            lesson.unmarkable.append(_moved(number, fence.body[row].start - inner.starts[row]))
+            lesson.unmarkable.append(number.shifted(fence.body[row].start - inner.starts[row]))
 
 
-def _moved(number: Number, shift: int) -> Number:
-    span, whole = (Span(start + shift, end + shift) for start, end in (number.span, number.whole))
-    return replace(number, span=span, whole=whole)
-
-
-def _pasted(text: str, offset: int, *, exact: bool = True) -> Iterator[Number]:
-    for number in find_numbers(text):
-        if not number.is_name:
-            here = Span(offset, offset)
-            yield _moved(number, offset) if exact else replace(number, span=here, whole=here)
-
-
-def _take_prose(lesson: Lesson, binder: Binder, markers: list[Marker]) -> None:
-    prose = binder.prose
-    for index, marker in enumerate(markers):
-        where = prose.hidden_markers.get(index)
-        if index in prose.markers:
-            marker = binder.bind(marker, prose.markers[index])
-        if where in ("code", "comment"):
-            lesson.dead_markers += [marker.span] * (where == "comment")
-            continue
-        if where or index not in prose.markers:
-            marker = marker.refused(_MISPLACED[where], "move it into the visible text")
-        if not marker.fault:
-            lesson.markers.append(marker)
-            continue
-        comma = marker.number if marker.number and marker.number.decimal_comma else None
-        location = lesson.text.locate(comma.whole if comma else marker.span)
-        lesson.findings.append(Finding("bad-marker", location, marker.fault, help=marker.advice))
-        lesson.dead_markers.append(marker.span)
-    for number in binder.numbers:
-        lesson.written.append(number.digits)
-        if not number.is_name and number.span not in binder.taken:
-            in_alt = number.span.start >= prose.alt_start
-            (lesson.unmarkable if in_alt else lesson.unmarked).append(binder.in_source(number))
+def _pasted(text: str, offset: int, notation: Notation = ENGLISH) -> list[Number]:
+    return [each.shifted(offset) for each in find_numbers(text, notation) if not each.is_name]

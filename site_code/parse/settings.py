@@ -8,9 +8,14 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
+from site_code.parse.prose.notation import notation_of
+
 MEGABYTE = 1_000_000
 MAX_SOURCE = 5 * MEGABYTE
-PAGE_SETTINGS = ("unbound", "timeout", "depends", "downloads")
+MAX_MARKS = 120_000  # Of numbers, and of backticks, in one page's prose.
+MAX_SNIPPETS = 5_000  # Included into one page.
+PAGE_SETTINGS = ("unbound", "timeout", "depends", "downloads", "locale")
+UNBOUND = ("match", "error", "strict", "ignore")
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,12 @@ class Settings:
     downloads: bool = True
     install: str = ""
     depends: tuple[str, ...] | None = None  # An empty list still vouches for the page.
+    locale: str = ""
+
+    @property
+    def wants_markers(self) -> bool:
+        """Whether a number without a marker is a finding, whatever the page prints."""
+        return self.unbound in ("error", "strict")
 
     @property
     def processes(self) -> int:
@@ -69,8 +80,16 @@ def _texts(value: object) -> bool:
     return isinstance(value, list) and all(isinstance(item, str) and item for item in value)
 
 
+def _is_locale(value: object) -> bool:
+    try:
+        return isinstance(value, str) and bool(notation_of(value))
+    except ValueError:
+        return False
+
+
 _RULES: dict[str, tuple[Callable[[object], bool], str]] = {
-    "unbound": (lambda value: value in ("match", "error", "ignore"), "match, error or ignore"),
+    "unbound": (lambda value: value in UNBOUND, "strict, match, error or ignore"),
+    "locale": (_is_locale, 'a locale in quotes, such as "de" or "pt-BR"'),
     "timeout": (_positive, "a positive number of seconds"),
     "max_output": (_positive, "a positive number of megabytes"),
     "jobs": (

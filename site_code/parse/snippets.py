@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from site_code.parse.finding import Finding, Refused
-from site_code.parse.settings import Site
+from site_code.parse.settings import MAX_SNIPPETS, MAX_SOURCE, Site
 from site_code.parse.source import File, Line, read_file
 
 EXTENSION = "pymdownx.snippets"
@@ -19,6 +19,7 @@ class Snippets:
         self.page = page
         self.config = site.extensions.get(EXTENSION)
         self.files: dict[str, File] = {}
+        self._included = self._size = 0
 
     def expand(self, lines: list[Line], *, last: bool) -> list[Line]:
         """`last` says that these lines end the page, so that `auto_append` follows them."""
@@ -50,12 +51,24 @@ class Snippets:
         options = SnippetExtension(**{**config, **own}).getConfigs()
         return SnippetPreprocessor(options, Markdown())
 
+    def _count(self, file: File, directive: Line) -> None:
+        """Stop snippets that multiply before they have done so."""
+        self._included += 1
+        self._size += len(file.text) * ("8<-" in file.text or ":" not in directive.text)
+        if self._included > MAX_SNIPPETS or self._size > MAX_SOURCE:
+            limit = f"{MAX_SNIPPETS:,} snippets" if self._size <= MAX_SOURCE else "5 MB"
+            message = f"with this snippet and those in it, the page is past the limit of {limit}"
+            raise Refused(Finding("over-limit", directive.locate(0, len(directive.text)), message))
+
     def _include(self, engine: Any, texts: list[str], directive: Line) -> list[Line]:
         origins: dict[str, deque[Line]] = defaultdict(deque)
         origins[directive.text.strip()].append(directive)
 
         def read_lines(path: str) -> list[str]:
-            file = self.files[path] = read_file(self.site.relative(path), Path(path))
+            if path not in self.files:
+                self.files[path] = read_file(self.site.relative(path), Path(path))
+            file = self.files[path]
+            self._count(file, directive)
             lines = file.lines()
             for line in lines:
                 origins[line.text.strip()].append(line)

@@ -1,5 +1,6 @@
 """A page's text as the parser sees it, and the way back to the bytes on disk."""
 
+import json
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,6 +10,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from site_code.parse.finding import Edit as Edit
 from site_code.parse.finding import Finding, Location, Refused
 from site_code.parse.settings import MAX_SOURCE, MEGABYTE
 
@@ -18,12 +20,6 @@ NEWLINE = re.compile(r"\r\n|\r|\n")
 class Span(NamedTuple):
     start: int
     end: int
-
-
-class Edit(NamedTuple):
-    start: int
-    end: int
-    text: str
 
 
 def edited(text: str, edits: Iterable[Edit]) -> str:
@@ -137,3 +133,23 @@ class Source:
     def locate(self, span: Span) -> Location:
         line, column = self.place(span.start)
         return line.locate(column, span.end - span.start)
+
+    def on_disk(self, edit: Edit) -> Edit | None:
+        """An edit of this text as an edit of its file, or None if the text is not the file's own."""
+        (first, start), (last, end) = self.place(edit.start), self.place(edit.end)
+        if first.file is not self.file or last.file is not self.file:
+            return None
+        text, data = edit.text, self.file.text
+        begin, finish = first.offsets[start], last.offsets[end]
+        if self.is_notebook:
+            text = json.dumps(text, ensure_ascii=data.isascii() and "\\u" in data)[1:-1]
+            if edit.end > edit.start:  # The next character may be in the next string of the list.
+                before = last.offsets[end - 1]
+                finish = before + (
+                    1 if data[before] != "\\" else 6 if data[before + 1] == "u" else 2
+                )
+            if '"' in re.sub(r"\\.", "", data[begin:finish]):
+                return None
+        elif data[begin:finish] != self.text[edit.start : edit.end]:
+            return None
+        return Edit(begin, finish, text)

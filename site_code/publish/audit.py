@@ -6,7 +6,9 @@ from collections.abc import Iterator
 
 from site_code.check.verdict import Verdict
 from site_code.parse.finding import Code, Finding, Location
-from site_code.parse.prose import read_prose
+from site_code.parse.prose.html import read_prose
+from site_code.parse.prose.notation import notation_of
+from site_code.parse.prose.quantities import find_numbers
 from site_code.publish.blocks import anchor, without_blocks
 from site_code.publish.fences import UNCHECKED
 
@@ -34,7 +36,7 @@ def audit(path: str, html: str, verdict: Verdict | None) -> Iterator[Finding]:
         if anchors[anchor(index)] != 1:
             message = f"this block was rendered {anchors[anchor(index)]} times, not once"
             yield Finding("bad-fence", lesson.text.locate(block.span), message, help=moved)
-    facts = set(re.findall(r'<span class="live-\w+" data-fact="(\d+)"', shown))
+    facts = set(re.findall(r'<span class="live-[\w -]+" data-fact="(\d+)"', shown))
     for index, answer in enumerate(verdict.answers):
         if str(index) not in facts:
             message = "what this marker checked is not in the rendered page"
@@ -42,13 +44,13 @@ def audit(path: str, html: str, verdict: Verdict | None) -> Iterator[Finding]:
     if lesson.settings.unbound == "ignore":
         return
     accounted = Counter(lesson.written)
-    for number in read_prose(shown).numbers():
+    for number in find_numbers(read_prose(shown).text, notation_of(lesson.settings.locale)):
         if number.is_name:
             continue
-        accounted[number.digits] -= 1
-        if accounted[number.digits] >= 0:
+        accounted.subtract(number.numerals)
+        if all(accounted[digits] >= 0 for digits in number.numerals):
             continue
-        if lesson.settings.unbound == "error" or not verdict.ran.sources.hold(number):
+        if lesson.settings.wants_markers or not verdict.ran.sources.hold(number):
             yield finding(
                 "unbound-number", f"the rendered page shows {number.text}, which was not checked"
             )

@@ -6,8 +6,9 @@ from html import escape
 
 from site_code.check.verdict import Verdict
 from site_code.parse.lesson import Lesson
-from site_code.parse.probe import LABEL
 from site_code.parse.processors import slot
+from site_code.parse.prose.markers import Marker, formula_margin
+from site_code.parse.prose.tags import LABEL
 from site_code.parse.source import Edit, Span, edited
 from site_code.publish.notebooks import attachment_edits
 
@@ -23,6 +24,10 @@ def _removed(text: str, span: Span, *, follows_number: bool = False) -> Span:
     window = (text, max(0, span.start - 40), span.start)
     lead = (follows_number and _LINE_BREAK.search(*window)) or _SPACES.search(*window)
     return Span(lead.start(), span.end) if lead else span
+
+
+def _under_formula(lesson: Lesson, marker: Marker) -> tuple[int, str] | None:
+    return formula_margin(lesson.text, marker) if marker.after_formula else None
 
 
 def _link_edits(lesson: Lesson, subjects: list[Span]) -> Iterator[Edit]:
@@ -41,7 +46,11 @@ def bare_edits(lesson: Lesson) -> Iterator[Edit]:
     for span in lesson.dead_markers:
         yield Edit(*span, "")
     for marker in lesson.markers:
-        yield Edit(*_removed(source.text, marker.span, follows_number=marker.kind != "claim"), "")
+        if margin := _under_formula(lesson, marker):
+            yield Edit(margin[0], marker.span.end, margin[1])
+        else:
+            follows_number = marker.kind != "claim"
+            yield Edit(*_removed(source.text, marker.span, follows_number=follows_number), "")
     for index, block in enumerate(lesson.blocks):
         yield Edit(*block.span, slot(block.prefix, index))
     yield from attachment_edits(source)
@@ -54,8 +63,9 @@ def dressed(verdict: Verdict) -> str:
     for index, answer in enumerate(verdict.answers):
         marker = answer.marker
         kind = "live-claim" if marker.kind == "claim" else "live-number"
+        kind += " live-formula" * marker.after_formula
         tag = f'<span class="{kind}{" lesson-wrong" * bool(answer.finding)}" data-fact="{index}">'
-        here = _removed(text, marker.span).start
+        here = marker.span.end if marker.after_formula else _removed(text, marker.span).start
         start, end = marker.subject or (here, here)
         live = ""
         if answer.finding and answer.finding.code == "wrong-number":

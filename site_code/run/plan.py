@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from site_code.parse.blocks import Block
 from site_code.parse.headers import is_on
 from site_code.parse.lesson import Lesson
-from site_code.parse.markers import Marker
+from site_code.parse.prose.markers import Marker
 from site_code.parse.settings import MEGABYTE
 from site_code.run.records import Job, Step
 

@@ -46,11 +46,12 @@ class Output:
 class Value:
     """What a marker's expression gave."""
 
-    kind: Literal["number", "boolean", "text", "other", "error", "constant", "candidates"]
+    kind: Literal["number", "boolean", "text", "other", "error", "constant", "candidates", "tuple"]
     text: str
     operands: list[list[str]] = field(default_factory=list)  # Pairs of source and value.
     set_by: int = -1  # The step that last set a name that it reads.
     advice: str = ""
+    items: list[list[str]] = field(default_factory=list)  # A tuple's, as pairs of kind and text.
 
 
 @dataclass(frozen=True)

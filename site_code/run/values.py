@@ -14,11 +14,12 @@ from dataclasses import replace
 from decimal import Decimal, localcontext
 from fractions import Fraction
 from types import ModuleType
-from typing import Any
+from typing import Any, cast
 
 from site_code.run.records import Value
 from site_code.run.scripts import Script
 
+MAX_ITEMS = 100
 _SHORT = reprlib.Repr()
 _SHORT.maxlist = _SHORT.maxtuple = _SHORT.maxset = 12
 _SHORT.maxdict = 6
@@ -80,7 +81,7 @@ def brief(value: object) -> str:
     return text[:300]
 
 
-def _describe(result: object) -> Value:
+def _describe(result: object, *, is_item: bool = False) -> Value:
     result = scalar(result)
     if isinstance(result, bool):
         return Value("boolean", str(result))
@@ -88,6 +89,10 @@ def _describe(result: object) -> Value:
         return Value("text", result[:10_000])
     if (number := as_decimal(result)) is not None:
         return Value("number", str(number))
+    is_row = isinstance(result, tuple | list) or getattr(result, "ndim", 0) == 1
+    if is_row and not is_item and 0 < len(row := cast(Any, result)) <= MAX_ITEMS:
+        items = [_describe(item, is_item=True) for item in row]
+        return Value("tuple", brief(result), items=[[item.kind, item.text] for item in items])
     return Value("other", brief(result))
 
 
@@ -134,6 +139,10 @@ def evaluate(expression: str, script: Script | None) -> Value:
         if not script or not own:
             return Value("constant", "")
         tree = ast.parse(f"({expression}\n)", mode="eval")
+        for item in tree.body.elts if isinstance(tree.body, ast.Tuple | ast.List) else ():
+            source = ast.unparse(item.value if isinstance(item, ast.Starred) else item)
+            if free_names(source).isdisjoint(own):
+                return Value("constant", source)
         tree = ast.fix_missing_locations(_Noting(list(_operands(tree.body))).visit(tree))
         script.activate()
         code = compile(tree, "<marker>", "eval", dont_inherit=True)

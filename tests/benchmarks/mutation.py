@@ -3,12 +3,10 @@
 import sys
 from collections import Counter
 from dataclasses import replace
-from decimal import Decimal
 
-from site_code.check.agreement import exponent
+from site_code.check.mending import spelling_edits
 from site_code.check.verdict import Ran, judge
-from site_code.commands.editing import new_bytes, on_disk
-from site_code.commands.fix import number_edits
+from site_code.commands.editing import new_bytes
 from site_code.parse.source import Edit
 from site_code.pipeline import Checker
 from site_code.publish.project import load_project
@@ -53,7 +51,7 @@ class Mutator:
 
     def reread(self, lesson, edits, **settings):
         """The lesson as it would be read if its file had these edits."""
-        text = new_bytes(lesson, [on_disk(lesson, edit) for edit in edits]).decode()
+        text = new_bytes(lesson, [lesson.text.on_disk(edit) for edit in edits]).decode()
         edited = self.checker.reader.read(replace(lesson.page, generated=text))
         return replace(edited, settings=replace(edited.settings, **settings))
 
@@ -139,10 +137,9 @@ def by_line(lesson, edit):
 
 
 def off_by_one(lesson, number):
-    unit = Decimal(1).scaleb(exponent(number.value))
-    for value in (number.value + unit, number.value - unit):
-        fixed = replace(number, scales=number.scales[:1])
-        yield number_edits(lesson, fixed, value.scaleb(-fixed.scales[0]))
+    for value in (number.value + number.step, number.value - number.step):
+        fixed = replace(number, scales=number.scales[:1], is_rough=False)
+        yield spelling_edits(lesson, fixed, value.scaleb(-fixed.scales[0]))
 
 
 def main():

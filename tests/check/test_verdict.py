@@ -5,12 +5,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from site_code.check.agreement import agrees, rewritten
-from site_code.parse.numbers import find_numbers, last_word
+from site_code.parse.prose.quantities import find_numbers
 from tests.support import block
 
 
 def read(text):
-    return next(find_numbers(text), None) or last_word(text, len(text))
+    return next(find_numbers(text, cuts=[len(text)]))
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ def unmarked(course, prose):
         ("150–195 and 150-195 and 40kg-50kg", ["150", "195", "150", "195", "40", "50"]),
         ("150 cm-195 cm, 3-to-5, 10 minus 3", ["150", "195", "3", "5", "10", "3"]),
         ("40kg, 3x, 3x4, x1.5, a 40-step run", ["40", "3", "3", "4", "1.5", "40"]),
-        ("1,2,3 and (4, 5) and 3/4", ["1", "2", "3", "4", "5", "3", "4"]),
+        ("1,2,3 and (4, 5) and 3/4", ["1", "2", "3", "4", "5", "3/4"]),
         ("_5_ and **6** and [7](a/8) and <b>9</b>", ["5", "6", "7", "9"]),
         ("`12`, `-0.5`, `15%`, but not `f(3)`", ["12", "-0.5", "15%"]),
         (r"$12$, $x^2 + 0.5$, $\frac{1}{2}$, \(y = -1.5\)", ["12", "0.5", "-1.5"]),
@@ -33,8 +33,8 @@ def unmarked(course, prose):
         ("It ended in\n2014. Then it began.", ["2014"]),
         ('!!! note "Top 5"\n    - 6\n\n        7', ["5", "6", "7"]),
         ("<table><tr><td>1</td><td>2</td></tr></table>", ["1", "2"]),
-        ("10<sup>3</sup>", ["10", "3"]),
-        ("## 93.5 Percent accuracy\n\n## 42 Customers", ["93.5", "42"]),
+        ("10<sup>3</sup> and 2<sup>5</sup>", ["10^3", "2", "5"]),
+        ("## 93.5 Percent accuracy\n\n## 42 Customers", ["93.5 Percent", "42"]),
         (r"sub-0.5, $p = 93\%$, $94\,\mathrm{kg}$, 1.234.567", ["0.5", "93%", "94", "1"]),
     ],
 )
@@ -108,11 +108,11 @@ def test_a_marker_takes_the_number_before_it(course, prose, value, scales):
 @pytest.mark.parametrize(
     "prose",
     [
-        "5 whole rows<!--= x -->",
+        "5 whole new rows<!--= x -->",
         "5.<!--= x -->",
         "5\n\n<!--= x -->",
         "| 5 | <!--= x --> |\n|-|-|",
-        "10³<!--= x -->",
+        "2³<!--= x -->",
         "1½<!--= x -->",
         "5<!--= x -->0",
         "one hundred twenty<!--= x -->",

@@ -1,6 +1,9 @@
 """Digits that are not a quantity: names, ordinals, dates, addresses and references."""
 
 import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import accumulate
 
 from site_code.parse.source import Span
 
@@ -22,7 +25,7 @@ _NOT_AFTER = "".join(
 _NAMED = re.compile(
     "|".join(
         [
-            r"\b(?:https?://|www\.)[^\s\x02-\x07]+",
+            r"\b(?:https?://|www\.)[^\s\x02-\x11]+",
             r"\b[\w.+-]{1,64}+@[\w-]+\.[\w.-]+",
             r"\b\d{4}-[01]\d-[0-3]\d(?:[T ]\d\d:\d\d(?::\d\d)?)?(?!\d)",
             r"\b(?:[0-3]?\d/[0-3]?\d/\d{4}|\d{4}/[01]?\d/[0-3]?\d)\b",
@@ -41,18 +44,65 @@ _SUFFIX = re.compile(r"(?:st|nd|rd|th)\b|(?<=\b\d)(?:-?D|(?<=[123])d)\b")
 _HYPHENATED = re.compile(r"(?<![\w-])(?<!\d\s)[^\W\d](?:[\w.]|-(?!to-))*[-‑]\Z")
 
 
-def name_spans(text: str) -> list[Span]:
-    # "2.1 Results" is a heading's number. "42 Customers" is one only among its like.
+# "The exact solution 3.14" and "the learned part 1.5" are values, unless a word points to them.
+_VALUE_NOUN = re.compile(r"(?:[Ss]olution|(?:part|problem|example|question)(?=\s\d+\.\d))\s")
+_POINTS_THERE = re.compile(r"(?i)(?:[.?!:(\x06-\x08]|\b(?:see|in|from|of|to|and|with)|\A)\s*\Z")
+_ANNOTATION = re.compile(r"(?<!\d)\((\d{1,2})\)")  # (1)
+_CITATION = re.compile(r"\[([1-9]\d?(?:(?:,\s?|[-–])[1-9]\d?){0,9})\]")  # [1] and [2, 4-6]
+
+
+class Names:
+    """The stretches of a text in which digits name something."""
+
+    def __init__(self, text: str) -> None:
+        spans = sorted([*_references(text), *_headings(text), *_notes(text)])
+        self._starts = [start for start, _ in spans]
+        self._ends = list(accumulate((end for _, end in spans), max))
+
+    def cover(self, offset: int) -> bool:
+        nearest = bisect_right(self._starts, offset) - 1
+        return nearest >= 0 and offset < self._ends[nearest]
+
+
+def _references(text: str) -> Iterator[tuple[int, int]]:
+    for match in _NAMED.finditer(text):
+        before = text[max(0, match.start() - 12) : match.start()]
+        if not _VALUE_NOUN.match(match[0]) or _POINTS_THERE.search(before):
+            yield match.span()
+
+
+def _headings(text: str) -> list[tuple[int, int]]:
+    """The 2.1 of "2.1 Results" numbers a heading. The 42 of "42 Customers" only does among its like."""
     headings = list(_BARE_HEADING.finditer(text))
-    if len(headings) == 1 and re.search(r"\d\d", headings[0][1]):
-        headings = []
-    return sorted(Span(*match.span()) for match in (*_NAMED.finditer(text), *headings))
+    is_count = len(headings) == 1 and re.search(r"\d\d", headings[0][1])
+    return [] if is_count else [match.span() for match in headings]
+
+
+def _notes(text: str) -> Iterator[tuple[int, int]]:
+    """Annotations and citations. They count up, which "(12)" and "[40, 45]" as results do not."""
+    last = 0
+    for match in _ANNOTATION.finditer(text):
+        if int(match[1]) in (1, last + 1):
+            last = int(match[1])
+            yield match.span()
+    highest = 0
+    for match in _CITATION.finditer(text):
+        cited = list(map(int, re.findall(r"\d+", match[1])))
+        if len(cited) == 1 or (
+            min(cited) <= highest + 1 and max(cited) <= highest + 2 * len(cited)
+        ):
+            highest = max(highest, *cited)
+            yield match.span()
 
 
 def is_name(text: str, span: Span) -> bool:
     """Whether the digits at `span` are part of a word."""
+    if text[span.start - 1 : span.start] == " ":
+        return bool(_SUFFIX.match(text, span.end))
     before = text[max(0, span.start - 40) : span.start]
     last = before[-1:]
+    if re.search(r"\\[a-zA-Z]+\Z", before):  # TeX outside a formula, as in \approx5.
+        return False
     if last.islower() or last.isupper() or re.search(r"\w_\Z", before):
         return not re.search(r"(?:\d|(?<!\w))x\Z|\d[hm]\Z", before) or _is_variable(text, span)
     if _SUFFIX.match(text, span.end):

@@ -3,11 +3,12 @@
 import ast
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from typing import Literal
 
 from site_code.parse.blocks import parse_python
-from site_code.parse.numbers import Number
+from site_code.parse.prose.numbers import Number
 from site_code.parse.source import Source, Span
 
 Kind = Literal["value", "claim", "exempt"]
@@ -19,6 +20,7 @@ OPENER = re.compile(
 )
 _BODY = re.compile(r"(?:(?!-->|<!--|\n[> \t]*+\n).)*+", re.DOTALL)
 _MISTYPED_BODY = re.compile(r"[^`\n]{0,200}?[-—–]>")
+_AFTER_FORMULA = re.compile(r"(?:\$\$|\\\]|\\end\{[a-z]+\*?\})([ \t]*+(?:\n[> \t]*+)?)\Z")
 _FROM = re.compile(r"from\s+([^:]*?)\s*:\s*")
 
 
@@ -29,8 +31,14 @@ class Marker:
     expression: str = ""  # For an exemption, the reason.
     page: str = ""  # The lesson that `from PAGE:` names.
     number: Number | None = None
-    code: str | None = None  # The inline code that it follows.
     subject: Span | None = None  # The number, code or formula that it vouches for.
+    # The numbers that a tuple could bind, each with its subject.
+    earlier: tuple[tuple[Number, Span | None], ...] = field(default=(), compare=False)
+    code: str | None = None  # The inline code, or the bold or italic text, that it follows.
+    code_span: Span | None = None
+    text_subject: Span | None = None  # Its subject if it gives a string.
+    is_emphasis: bool = False
+    after_formula: bool = False  # On the line after a display formula.
     words: str = ""  # For a claim, the words before it.
     fault: str = ""
     advice: str = ""
@@ -39,6 +47,31 @@ class Marker:
     def written(self) -> str:
         """What the author wrote that this marker checks."""
         return self.number.text if self.number else self.code or self.words
+
+    @property
+    def items(self) -> list[str]:
+        """The source of each item, if the expression is written as a tuple."""
+        if "," not in self.expression:
+            return []
+        source = f"({self.expression}\n)"
+        match parse_python(source).body:
+            case [ast.Expr(ast.Tuple(items))]:
+                return [ast.get_source_segment(source, item) or "" for item in items]
+        return []
+
+    def literals(self) -> set[Decimal]:
+        """The numbers that the expression spells."""
+        tree = parse_python(f"({self.expression}\n)")
+        negated = {
+            node.operand
+            for node in ast.walk(tree)
+            if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub)
+        }
+        return {
+            Decimal(repr(node.value)) * (-1 if node in negated else 1)
+            for node in ast.walk(tree)
+            if isinstance(node, ast.Constant) and type(node.value) in (int, float)
+        }
 
     def refused(self, fault: str, advice: str) -> "Marker":
         return self if self.fault else replace(self, fault=fault, advice=advice)
@@ -71,6 +104,19 @@ def find_markers(source: Source, span: Span) -> Iterator[Marker]:
         joint = "\n" if "#" in body[0] else " "  # A comment ends with its line.
         content = re.sub(rf"\n(?:[ \t]*>){{0,{depth}}}[ \t]*", joint, body[0]).strip()
         yield _read(replace(marker, span=Span(opener.start(), done)), content)
+
+
+def formula_margin(source: Source, marker: Marker) -> tuple[int, str] | None:
+    """For a marker that follows a display formula: where the formula ends, and a blank line."""
+    start = marker.span.start
+    match = _AFTER_FORMULA.search(source.text, max(0, start - 80), start)
+    if not match:
+        return None
+    line, _ = source.place(match.start())
+    content = line.text.lstrip("> \t")
+    is_inline = content.count("$$") == 2 and not content.startswith("$$")
+    margin = line.text.removesuffix(content)
+    return None if is_inline else (match.start(1), f"\n{margin}\n{margin}")
 
 
 def _read(marker: Marker, content: str) -> Marker:

@@ -1,0 +1,1 @@
+"""Numbers, markers and claims in the text that a reader sees, whatever the page's format."""
