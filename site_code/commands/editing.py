@@ -8,11 +8,11 @@ from collections.abc import Sequence
 
 import click
 
+from site_code.commands.saving import require_writable, save
 from site_code.commands.terminal import paint
 from site_code.parse.finding import CannotCheck
 from site_code.parse.lesson import Lesson
 from site_code.parse.source import NEWLINE, Edit, edited
-from site_code.run.cache import write_atomically
 
 
 def on_disk(lesson: Lesson, edit: Edit) -> Edit | None:
@@ -51,12 +51,13 @@ def apply(changes: Sequence[tuple[Lesson, Sequence[Edit]]], *, only_show: bool) 
             if lesson.page.path.read_bytes() != lesson.text.file.data:
                 advice = "no file was changed, so run the command again"
                 raise CannotCheck(f"{lesson.path} changed after it was checked; {advice}")
+            if not only_show:
+                require_writable(lesson.page.path)
         for lesson, edits in changes:
             if only_show:
                 _show(lesson, edits)
             else:
-                path = lesson.page.path.resolve()  # A link stays a link.
-                write_atomically(path, new_bytes(lesson, edits), path.stat().st_mode)
+                save(lesson.page.path, new_bytes(lesson, edits))
     except OSError as error:
         raise CannotCheck(f"cannot edit {lesson.path}: {error.strerror}") from None
 
