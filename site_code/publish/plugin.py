@@ -4,6 +4,8 @@ import logging
 import os
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from mkdocs.exceptions import PluginError
@@ -67,7 +69,8 @@ class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
         if self.command == "serve" or _is_clean_preview(config):
             self.dependencies = self.dependencies or Dependencies()
         else:
-            self.staging = Staging(config.site_dir, keep_contents=self.dirty)
+            with _as_plugin_error():
+                self.staging = Staging(config.site_dir, keep_contents=self.dirty)
             config.site_dir = str(self.staging.folder)
 
     @event_priority(LAST)
@@ -177,9 +180,19 @@ class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
     def _conclude(self) -> None:
         if staging := self.staging:
             self.staging, self.mkdocs.site_dir = None, str(self.site.output)
-            staging.publish() if self.succeeded else staging.discard()
+            with _as_plugin_error():
+                staging.publish() if self.succeeded else staging.discard()
         if self.succeeded:
             log.info(summary(list(self.build.verdicts.values()), []))
+
+
+@contextmanager
+def _as_plugin_error() -> Iterator[None]:
+    """MkDocs shows these without a traceback."""
+    try:
+        yield
+    except CannotCheck as error:
+        raise PluginError(str(error)) from None
 
 
 def _is_clean_preview(config: "MkDocsConfig") -> bool:

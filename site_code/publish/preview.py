@@ -1,7 +1,6 @@
 """`mkdocs serve`: show findings on the page, and rebuild when something a lesson used changes."""
 
 import os
-import tempfile
 import threading
 from collections.abc import Iterable, Sequence
 from html import escape
@@ -11,6 +10,7 @@ from typing import Any
 from site_code.check.report import counted, text_report
 from site_code.check.verdict import Ran
 from site_code.parse.finding import Finding
+from site_code.publish.scratch import Scratch
 from site_code.run.environment import page_environment
 from site_code.run.fingerprints import Fingerprints, files_matching, signature
 
@@ -38,8 +38,8 @@ class Dependencies:
     """
 
     def __init__(self) -> None:
-        self._folder = tempfile.TemporaryDirectory(prefix="lessons-")
-        self._trigger = Path(self._folder.name, "a lesson's helper or data")
+        self._folder = Scratch()
+        self._trigger = self._folder.path / "a lesson's helper or data"
         self._trigger.touch()
         self._runs: dict[str, tuple[dict[str, str], list[str]]] = {}
         self._snippets: list[str] = []
@@ -63,7 +63,7 @@ class Dependencies:
     def stop(self) -> None:
         self._stopped.set()
         with self._lock:
-            self._folder.cleanup()
+            self._folder.close()
 
     def _poll(self) -> None:
         while not self._stopped.wait(POLL_SECONDS):

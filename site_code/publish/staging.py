@@ -1,55 +1,83 @@
-"""Build beside the site and swap at the end, so that a failed build leaves the old one whole."""
+"""Build outside the project, where no page can see it, and touch the site only on success."""
 
+import errno
 import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-PREFIX = ".site-"
+from site_code.parse.finding import CannotCheck
+from site_code.publish.scratch import Scratch, lock
+from site_code.publish.swap import is_kept, recover, swap
 
 
 class Staging:
+    """A `folder` to build in. End with `publish` or `discard`.
+
+    Raises CannotCheck, at the start if it can, when the site cannot be written.
+    """
+
     def __init__(self, site: str, *, keep_contents: bool) -> None:
         self.site = Path(os.path.realpath(site))
-        # A mounted folder cannot be renamed, nor filled by renaming from outside.
-        self.in_place = os.path.ismount(self.site)
-        home = self.site if self.in_place else self.site.parent
-        home.mkdir(parents=True, exist_ok=True)
-        for left in home.glob(f"{PREFIX}*"):
-            if _is_abandoned(left):
-                shutil.rmtree(left, ignore_errors=True)
-        self.folder = home / f"{PREFIX}{os.getpid()}"
-        self.discard()
-        if keep_contents and self.site.is_dir():
-            shutil.copytree(self.site, self.folder, ignore=shutil.ignore_patterns(".*"))
-        self.folder.mkdir(exist_ok=True)
+        with self._explained():
+            _require_writable(self.site)
+            self._scratch = Scratch()
+            self.folder = self._scratch.path / "site"
+            try:
+                self.folder.mkdir()
+                if self.site.exists():
+                    with self._recovered():
+                        if keep_contents:
+                            self._copy_previous()
+            except BaseException:
+                self.discard()
+                raise
 
     def publish(self) -> None:
-        old = self.folder.with_name(f"{self.folder.name}-old")
-        if self.in_place:
-            old.mkdir()
-            for entry in self.site.glob("[!.]*"):
-                entry.rename(old / entry.name)
-            for entry in list(self.folder.iterdir()):
-                shutil.move(entry, self.site / entry.name)
-        else:
-            if self.site.exists():
-                self.site.rename(old)
-            self.folder.rename(self.site)
-            for hidden in old.glob(".*"):  # MkDocs keeps these too: `.git`, `.nojekyll`.
-                if not (self.site / hidden.name).exists():
-                    hidden.rename(self.site / hidden.name)
-        shutil.rmtree(old, ignore_errors=True)
-        self.discard()
+        try:
+            with self._explained():
+                self.site.mkdir(parents=True, exist_ok=True)
+                with self._recovered():
+                    swap(self.site, self.folder)
+        finally:
+            self.discard()
 
     def discard(self) -> None:
-        shutil.rmtree(self.folder, ignore_errors=True)
+        self._scratch.close()
+
+    def _copy_previous(self) -> None:
+        for entry in self.site.iterdir():
+            if is_kept(entry.name):
+                continue
+            if entry.is_dir() and not entry.is_symlink():
+                shutil.copytree(entry, self.folder / entry.name, symlinks=True)
+            else:
+                shutil.copy2(entry, self.folder, follow_symlinks=False)
+
+    @contextmanager
+    def _recovered(self) -> Iterator[None]:
+        """The site is whole inside this, and no other build changes it."""
+        descriptor = lock(self.site)
+        try:
+            recover(self.site)
+            yield
+        finally:
+            os.close(descriptor)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            reason = f"{error.filename}: {error.strerror}" if error.filename else error
+            advice = "mend that, or name another folder with --site-dir"
+            raise CannotCheck(f"cannot write the site to {self.site}: {reason}; {advice}") from None
 
 
-def _is_abandoned(folder: Path) -> bool:
-    try:
-        os.kill(int(folder.name.removeprefix(PREFIX)), 0)
-    except ProcessLookupError:
-        return True
-    except (ValueError, OverflowError, PermissionError):
-        pass
-    return False
+def _require_writable(site: Path) -> None:
+    nearest = next(path for path in (site, *site.parents) if os.path.lexists(path))
+    if not nearest.is_dir():
+        raise OSError(errno.ENOTDIR, "it is not a folder", str(nearest))
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        raise OSError(errno.EACCES, "this folder is not writable", str(nearest))

@@ -31,7 +31,7 @@ def test_a_failed_build_leaves_the_previous_site(course, text, arguments, says):
     assert done.status != 0
     assert says in done.text
     assert snapshot(course.root / "site") == before
-    assert not list(course.root.glob(".site-*"))
+    assert not list(course.root.rglob(".checked-lessons-*"))
 
 
 def test_a_good_build_replaces_the_site_and_ends_with_its_count(course):
