@@ -3,7 +3,6 @@
 import logging
 import os
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -21,7 +20,9 @@ from site_code.publish.blocks import without_blocks, without_frames
 from site_code.publish.build import Build
 from site_code.publish.dressing import dressed
 from site_code.publish.fences import Fences
+from site_code.publish.invocation import is_previewing, shutdown_will_follow
 from site_code.publish.page import LessonExtension
+from site_code.publish.plugin_list import LISTED_TWICE
 from site_code.publish.preview import Dependencies, banner, findings_banner
 from site_code.publish.project import read_settings, site_of
 from site_code.publish.staging import Staging
@@ -31,6 +32,9 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("mkdocs.plugins.checked-lessons")
 FIRST, LAST = 200, -200
+# Material's `group` loads its members in an `on_config` of priority 150. One that sorts before it
+# would push it along the list that MkDocs is walking, and it would load them again, for ever.
+AFTER_GROUPS = 149
 
 
 class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
@@ -38,7 +42,8 @@ class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
 
     def __init__(self) -> None:
         self.settings = Settings()
-        self.command = ""  # Stays empty when a program calls MkDocs' `build` itself.
+        self.command = ""
+        self.awaits_shutdown = False  # Not when a program calls MkDocs' `build` itself.
         self.dirty = False
         self.dependencies: Dependencies | None = None  # Only while serving.
         self.staging: Staging | None = None
@@ -55,9 +60,12 @@ class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         self.command, self.dirty = command, dirty
+        self.awaits_shutdown = shutdown_will_follow()
 
-    @event_priority(FIRST)
+    @event_priority(AFTER_GROUPS)
     def _prepare(self, config: "MkDocsConfig") -> None:
+        if sum(isinstance(plugin, LessonsPlugin) for plugin in config.plugins.values()) > 1:
+            raise PluginError(LISTED_TWICE)
         self.site = site_of(config, self.settings, config.mdx_configs)
         self.mkdocs, self.succeeded, self.trouble = config, False, ""
         needed = ["pymdownx.superfences"] + ["pymdownx.arithmatex"] * self.settings.mathml
@@ -66,7 +74,7 @@ class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
         ]
         if self.settings.mathml:
             config.mdx_configs.setdefault("pymdownx.arithmatex", {})["generic"] = True
-        if self.command == "serve" or _is_clean_preview(config):
+        if self.command == "serve" or is_previewing():
             self.dependencies = self.dependencies or Dependencies()
         else:
             with _as_plugin_error():
@@ -151,7 +159,7 @@ class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
         if not self.trouble:
             self.build.assets.finish()
         self.succeeded = not self.trouble and not self.build.findings
-        if self.dependencies or not self.command:
+        if self.dependencies or not self.awaits_shutdown:
             self._conclude()
 
     def on_build_error(self, *, error: Exception) -> None:
@@ -193,10 +201,3 @@ def _as_plugin_error() -> Iterator[None]:
         yield
     except CannotCheck as error:
         raise PluginError(str(error)) from None
-
-
-def _is_clean_preview(config: "MkDocsConfig") -> bool:
-    """`serve --clean` calls itself a build, but serves a temporary folder at the local address."""
-    is_temporary = os.path.dirname(config.site_dir) == tempfile.gettempdir()
-    port = config.dev_addr.port if config.dev_addr else None
-    return is_temporary and f":{port}/" in (config.site_url or "")

@@ -1,7 +1,7 @@
 """Read a MkDocs project as the engine's site and pages, for the build and the commands alike."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +13,8 @@ from site_code.parse.finding import CannotCheck
 from site_code.parse.lesson import Page
 from site_code.parse.settings import SITE_SETTINGS, Settings, Site, updated
 from site_code.parse.snippets import PAGE_FOLDER
+from site_code.publish.plugin_list import enabled_plugins, entries, own_options
 
-PLUGIN = "checked-lessons"
 CONFIG_NAMES = ("mkdocs.yml", "mkdocs.yaml", "properdocs.yml", "properdocs.yaml")
 
 
@@ -79,16 +79,6 @@ class _Config(dict[str, Any]):
         return self.get(name)
 
 
-def _named(entries: Any) -> dict[str, Any]:
-    """MkDocs takes plugins and extensions as a mapping, or as a list of names and mappings."""
-    items: Iterable[Any] = [entries] if isinstance(entries, dict) else entries or []
-    return {
-        name: options or {}
-        for item in items
-        for name, options in (item.items() if isinstance(item, dict) else [(item, None)])
-    }
-
-
 def load_project(config_file: Path | None) -> tuple[Site, list[Page]]:
     found = (Path(name) for name in CONFIG_NAMES if os.path.exists(name))
     file = Path(os.path.abspath(config_file or next(found, CONFIG_NAMES[0])))
@@ -96,10 +86,9 @@ def load_project(config_file: Path | None) -> tuple[Site, list[Page]]:
     try:
         with file.open("rb") as stream:
             config.update(yaml.yaml_load(stream, yaml.get_yaml_loader(config=config)))
-        plugins, extensions = _named(config.plugins), _named(config.markdown_extensions)
-        if PLUGIN not in plugins or plugins[PLUGIN].get("enabled") is False:
-            raise ValueError(f"`{PLUGIN}` is not among its plugins, so a build checks nothing")
-        settings = read_settings(plugins[PLUGIN])
+        plugins = list(enabled_plugins(config.plugins))
+        extensions = dict(entries(config.markdown_extensions))
+        settings = read_settings(own_options(plugins))
         for name, default in (("docs_dir", "docs"), ("site_dir", "site")):
             config[name] = os.path.normpath(file.parent / (config.get(name) or default))
         for name in ("exclude_docs", "draft_docs", "not_in_nav"):

@@ -63,3 +63,10 @@ def test_the_preview_survives_mistakes_and_follows_helpers(course, flags):
     finally:
         server.send_signal(signal.SIGINT)
         server.wait(60)
+
+
+def test_a_build_that_resembles_a_preview_still_fails(course, tmp_path):
+    course.configure({"site_url": "http://127.0.0.1:8000/"})
+    course.add(block("x = 0.5") + "It is 0.9<!--= x -->.")
+    done = course.build("-d", tmp_path / "mkdocs_site", env={"TMPDIR": str(tmp_path)})
+    assert (done.status, "error[wrong-number]" in done.err) == (1, True)
