@@ -10,6 +10,7 @@ from markdown import Markdown
 from site_code.parse.blocks import Block
 from site_code.parse.headers import HIGHLIGHT_OPTIONS, is_on
 from site_code.publish.fences import Fences, highlight
+from site_code.publish.internals import refile_headings
 from site_code.publish.outputs import as_shown, merged, text_html
 from site_code.run.records import Output
 
@@ -99,9 +100,6 @@ def block_html(
             shown = f'<div class="result">{shown}</div>'
         inner = shown + source if place == "below" else source + shown
     html = block_frame(index, inner)
-    if rendered_markdown and "markdown_exec_insert_headings" in md.treeprocessors:
-        # markdown-exec files the output's headings under its HTML, which we have wrapped.
-        filed: Any = md.treeprocessors["markdown_exec_insert_headings"]
-        found = [each for part in rendered_markdown for each in filed.headings.pop(part, [])]
-        filed.headings[html] = found
+    if rendered_markdown:
+        refile_headings(md, rendered_markdown, html)
     return html

@@ -19,18 +19,15 @@ from site_code.parse.headers import (
     SHELL,
     is_on,
 )
+from site_code.publish.internals import superfences_html
 
 UNCHECKED = "data-unchecked-fence"
 
 
 def highlight(md: Markdown, code: str, language: str, options: dict[str, str]) -> str:
     """As SuperFences would show it, but with no way for the code to close its own fence."""
-    fences: Any = md.preprocessors["fenced_code_block"]
-    fences.get_hl_settings()
-    fences.line_count = code.count("\n") + 1
     own = {name: value for name, value in options.items() if name in HIGHLIGHT_OPTIONS}
-    html: str = fences.highlight(code, language, own, md, classes=[], id_value="", attrs={})
-    return html
+    return superfences_html(md, code, language, own)
 
 
 class Fences:

@@ -1,6 +1,7 @@
 """One lesson on its way through MkDocs' renderer."""
 
 import posixpath
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 from urllib.parse import quote, unquote, urljoin, urlsplit
@@ -15,6 +16,7 @@ from site_code.publish import downloads
 from site_code.publish.assets import Assets
 from site_code.publish.blocks import block_html, framed
 from site_code.publish.fences import Fences
+from site_code.publish.internals import skip_snippets
 from site_code.publish.notebooks import cells_html
 from site_code.publish.outputs import rich_html
 from site_code.publish.provenance import checked_line, facts_table
@@ -22,9 +24,12 @@ from site_code.run.records import Output
 
 
 class LessonPage:
+    title_end = "</h1>"
+
     def __init__(
         self, verdict: Verdict, file: File, files: Files, config: Any, assets: Assets
     ) -> None:
+        self._download_paths: dict[str, str] | None = None
         self.verdict, self.ran, self.lesson = verdict, verdict.ran, verdict.lesson
         self.file, self.files, self.config, self.assets = file, files, config, assets
         self._outputs = 0
@@ -57,7 +62,7 @@ class LessonPage:
         line = "" if self.verdict.findings else checked_line(self.verdict, self._downloads())
         ending = facts_table(self.verdict, self._address)
         ending += self.assets.chart_script(self.file.url) if self._has_chart else ""
-        title, closed, rest = html.partition("</h1>")
+        title, closed, rest = html.partition(self.title_end)
         if not closed or "<div" in title:
             title, closed, rest = "", "", html
         count = len(self.lesson.blocks)
@@ -66,19 +71,33 @@ class LessonPage:
     def _address(self, name: str) -> str:
         return self.files.src_uris[name].url_relative_to(self.file)
 
+    def number_outputs_after(self, other: "LessonPage") -> None:
+        """Keep the names of this lesson's outputs apart from those of one above it on the page."""
+        self._outputs = other._outputs
+
+    def download_paths(self) -> dict[str, str]:
+        """Each download's path in the site, by its label. They are written when first asked for."""
+        if self._download_paths is None:
+            is_wanted = self.lesson.blocks and self.lesson.settings.downloads
+            self._download_paths = self._write_downloads() if is_wanted else {}
+        return self._download_paths
+
     def _downloads(self) -> dict[str, str]:
-        if not self.lesson.blocks or not self.lesson.settings.downloads:
-            return {}
+        return {
+            label: get_relative_url(quote(path), self.file.url)
+            for label, path in self.download_paths().items()
+        }
+
+    def _write_downloads(self) -> dict[str, str]:
         note = downloads.install_note(self.ran, self.lesson.settings.install)
         cells = [note, *downloads.cells_of(self.ran, self._resolve)]
-        stem = posixpath.join(posixpath.dirname(self.file.dest_uri), self.lesson.page.path.stem)
+        # Named as the page is, unless that has a folder to itself: two posts may share a file name.
+        folder, name = posixpath.split(posixpath.splitext(self.file.dest_uri)[0])
+        stem = posixpath.join(folder, self.lesson.page.path.stem if name == "index" else name)
         stem += "-lesson" * (f"{stem}.py" in self.files.src_uris)  # A helper of the same name.
         self.assets.put(f"{stem}.py", downloads.as_script(cells).encode())
         self.assets.notebook(f"{stem}.ipynb", cells)
-        paths = {"notebook": f"{stem}.ipynb", "script": f"{stem}.py"}
-        return {
-            label: get_relative_url(quote(path), self.file.url) for label, path in paths.items()
-        }
+        return {"notebook": f"{stem}.ipynb", "script": f"{stem}.py"}
 
     def _resolve(self, target: str) -> str:
         if ":" in target.partition("/")[0] or target.startswith("/"):
@@ -106,7 +125,11 @@ class LessonExtension(Extension):
     def extendMarkdown(self, md: Markdown) -> None:
         page, self.upcoming = self.upcoming, None
         if page:
-            if "snippet" in md.preprocessors:  # They are filled in already.
-                md.preprocessors["snippet"].run = list  # type: ignore[assignment]
-            LongText(md)
-            Slots(md, lambda index: page.block(index, md))
+            fill_slots(md, lambda index: page.block(index, md))
+
+
+def fill_slots(md: Markdown, block: Callable[[int], str]) -> None:
+    """Set `md` up for a lesson's dressed text. `block` gives a block's HTML by its index."""
+    skip_snippets(md)  # They are filled in already.
+    LongText(md)
+    Slots(md, block)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from mkdocs.exceptions import PluginError
 from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority
-from mkdocs.structure.files import Files
+from mkdocs.structure.files import File, Files
 from mkdocs.structure.pages import Page
 
 from site_code.check.report import summary, text_report
@@ -17,6 +17,7 @@ from site_code.parse.finding import CannotCheck
 from site_code.parse.settings import Settings
 from site_code.publish.assets import SCRIPT, STYLE
 from site_code.publish.blocks import without_blocks, without_frames
+from site_code.publish.blog import is_of_blog
 from site_code.publish.build import Build
 from site_code.publish.dressing import dressed
 from site_code.publish.fences import Fences
@@ -24,7 +25,7 @@ from site_code.publish.invocation import is_previewing, shutdown_will_follow
 from site_code.publish.page import LessonExtension
 from site_code.publish.plugin_list import LISTED_TWICE
 from site_code.publish.preview import Dependencies, banner, findings_banner
-from site_code.publish.project import read_settings, site_of
+from site_code.publish.project import adopt_notebooks, read_settings, site_of
 from site_code.publish.staging import Staging
 
 if TYPE_CHECKING:
@@ -92,7 +93,12 @@ class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
     on_config = CombinedEvent(_prepare, _extend)
 
     @event_priority(LAST)
-    def on_files(self, files: Files, /, *, config: "MkDocsConfig") -> Files:
+    def on_files(self, files: Files, /, *, config: "MkDocsConfig") -> None:
+        adopt_notebooks(files, config, drafts=self.command == "serve")
+
+    # Not sooner, because Material's blog keeps its posts excluded until it has the navigation.
+    @event_priority(LAST)
+    def on_nav(self, nav: Any, /, *, config: "MkDocsConfig", files: Files) -> None:
         try:
             self.build = Build(self.site, files, config, drafts=self.command == "serve")
             self.build.check()
@@ -101,14 +107,11 @@ class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
                 raise PluginError(str(error)) from None
             self.trouble = str(error)
             log.error(self.trouble)
-            return files
+            return
         if not self.dependencies:
             self._report()
-        for name in self.build.verdicts if self.dirty else ():
-            # A lesson changes with its helpers and data, which `--dirty` knows nothing about.
-            if os.path.exists(page := files.src_uris[name].abs_dest_path):
-                os.remove(page)
-        return files
+        if self.dirty:
+            _mark_as_changed([files.src_uris[name] for name in self.build.verdicts], files)
 
     def on_page_read_source(self, /, *, page: Page, config: "MkDocsConfig") -> str | None:
         verdict = None if self.trouble else self.build.verdicts.get(page.file.src_uri)
@@ -118,7 +121,7 @@ class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
     def on_page_markdown(
         self, markdown: str, /, *, page: Page, config: "MkDocsConfig", files: Files
     ) -> str:
-        lesson_page = None if self.trouble else self.build.open_page(page.file, markdown, files)
+        lesson_page = None if self.trouble else self.build.open_page(page, markdown, files)
         if lesson_page is None or lesson_page.lesson.source is None:
             return markdown
         self.extension.upcoming = lesson_page
@@ -147,12 +150,19 @@ class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
     @event_priority(FIRST)
     def _hide_blocks(self, context: Any, /, *, page: Page, **_: Any) -> None:
         self._content, page.content = page.content, without_blocks(page.content or "")
+        if not self.trouble:
+            self.build.excerpts.open_list(page.file, self.build.pages.get(page.file.src_uri))
 
     @event_priority(-1)
     def _show_blocks(self, context: Any, /, *, page: Page, **_: Any) -> None:
         page.content = without_frames(self._content or "")
 
-    on_page_context = CombinedEvent(_hide_blocks, _show_blocks)
+    @event_priority(LAST)
+    def _finish_excerpts(self, context: Any, /, *, page: Page, **_: Any) -> None:
+        if not self.trouble and is_of_blog(page.file):
+            self.build.excerpts.close_list(context.get("posts", []), page.content or "")
+
+    on_page_context = CombinedEvent(_hide_blocks, _show_blocks, _finish_excerpts)
 
     @event_priority(LAST)
     def on_post_build(self, *, config: "MkDocsConfig") -> None:
@@ -191,7 +201,16 @@ class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
             with _as_plugin_error():
                 staging.publish() if self.succeeded else staging.discard()
         if self.succeeded:
-            log.info(summary(list(self.build.verdicts.values()), []))
+            log.info(summary(self.build.counted, []))
+
+
+def _mark_as_changed(lessons: list[File], files: Files) -> None:
+    """A lesson changes with its helpers and data, which `--dirty` knows nothing about."""
+    if any(map(is_of_blog, lessons)):  # A list of posts shows only those that were rendered anew.
+        lessons = [*lessons, *filter(is_of_blog, files)]
+    for file in lessons:
+        if os.path.exists(file.abs_dest_path):
+            os.remove(file.abs_dest_path)
 
 
 @contextmanager

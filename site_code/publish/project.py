@@ -1,11 +1,11 @@
 """Read a MkDocs project as the engine's site and pages, for the build and the commands alike."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from mkdocs.exceptions import ConfigurationError
+from mkdocs.exceptions import MkDocsException
 from mkdocs.structure.files import File, Files, get_files
 from mkdocs.utils import yaml
 
@@ -13,6 +13,7 @@ from site_code.parse.finding import CannotCheck
 from site_code.parse.lesson import Page
 from site_code.parse.settings import SITE_SETTINGS, Settings, Site, updated
 from site_code.parse.snippets import PAGE_FOLDER
+from site_code.publish.blog import place_posts
 from site_code.publish.plugin_list import enabled_plugins, entries, own_options
 
 CONFIG_NAMES = ("mkdocs.yml", "mkdocs.yaml", "properdocs.yml", "properdocs.yaml")
@@ -20,6 +21,8 @@ CONFIG_NAMES = ("mkdocs.yml", "mkdocs.yaml", "properdocs.yml", "properdocs.yaml"
 
 class NotebookFile(File):
     """A notebook that is published as a page."""
+
+    original: File  # What it replaced, which has the notebook's text.
 
     def is_documentation_page(self) -> bool:
         return True
@@ -50,26 +53,39 @@ def _plain(value: Any) -> Any:
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
-def adopt_pages(files: Files, config: Any, *, drafts: bool) -> list[Page]:
-    """The pages that will be published. Notebooks among `files` become pages."""
-    pages = []
+def adopt_notebooks(files: Files, config: Any, *, drafts: bool) -> None:
+    """Make pages of the notebooks among `files` that will be published."""
     for file in list(files):
-        level: Any = file.inclusion
-        if not (level.is_in_serve() if drafts else level.is_included()):
-            continue
+        if file.src_uri.endswith(".ipynb") and _is_published(file, drafts=drafts):
+            where = (config["site_dir"], config["use_directory_urls"])
+            page = NotebookFile(file.src_uri, None, *where, inclusion=file.inclusion)
+            page.original, page.content_string = file, ""
+            files.remove(file)
+            files.append(page)
+
+
+def published_pages(files: Iterable[File], config: Any, *, drafts: bool) -> list[Page]:
+    """The pages that will be published, sorted by name."""
+    pages = (
+        page_of(file, config)
+        for file in files
+        if _is_published(file, drafts=drafts)
         # An ending in capitals is taken too, so that the reader can refuse it.
-        if file.is_documentation_page() or file.src_uri.lower().endswith((".md", ".ipynb")):
-            path = Path(config["docs_dir"], file.src_uri)
-            on_disk = file.abs_src_path and Path(file.abs_src_path) == path
-            generated = None if on_disk else file.content_string
-            if file.src_uri.endswith(".ipynb"):
-                files.remove(file)
-                where = (config["site_dir"], config["use_directory_urls"])
-                file = NotebookFile(file.src_uri, None, *where, inclusion=file.inclusion)
-                file.content_string = ""
-                files.append(file)
-            pages.append(Page(file.src_uri, path, file.dest_uri, generated))
+        and (file.is_documentation_page() or file.src_uri.lower().endswith((".md", ".ipynb")))
+    )
     return sorted(pages, key=lambda page: page.name)
+
+
+def page_of(file: File, config: Any) -> Page:
+    source = file.original if isinstance(file, NotebookFile) else file
+    path = Path(config["docs_dir"], file.src_uri)
+    on_disk = source.abs_src_path and Path(source.abs_src_path) == path
+    return Page(file.src_uri, path, file.dest_uri, None if on_disk else source.content_string)
+
+
+def _is_published(file: File, *, drafts: bool) -> bool:
+    level: Any = file.inclusion
+    return bool(level.is_in_serve() if drafts else level.is_included())
 
 
 class _Config(dict[str, Any]):
@@ -98,14 +114,15 @@ def load_project(config_file: Path | None) -> tuple[Site, list[Page]]:
                 config[name] = GitIgnoreSpec.from_lines(config[name].splitlines())
         if not os.path.isdir(config.docs_dir):
             raise ValueError(f"its `docs_dir`, {config.docs_dir}, is not a folder")
+        files = get_files(config)
+        place_posts(files, config, plugins)
     except OSError as error:
         advice = "run this in the site's folder, or name the file with -f"
         raise CannotCheck(f"cannot read {file.name}: {error.strerror}; {advice}") from None
-    except ConfigurationError as error:
+    except MkDocsException as error:
         raise CannotCheck(f"{file.name}: {error.message}") from None
     except (ValueError, TypeError, AttributeError) as error:
         raise CannotCheck(f"{file.name}: {error}") from None
     config["markdown_extensions"] = list(extensions)
-    return site_of(config, settings, extensions), adopt_pages(
-        get_files(config), config, drafts=False
-    )
+    adopt_notebooks(files, config, drafts=False)
+    return site_of(config, settings, extensions), published_pages(files, config, drafts=False)

@@ -3,7 +3,6 @@
 import fcntl
 import os
 import re
-import secrets
 import shutil
 import stat
 import tempfile
@@ -16,7 +15,7 @@ _OWN_NAME = re.compile(re.escape(_PREFIX) + "[0-9a-f]{32}")
 
 def new_folder(parent: Path, mode: int = 0o777) -> Path:
     """An empty folder. Its name is the proof that it is ours, so it is never without one."""
-    folder = parent / (_PREFIX + secrets.token_hex(16))
+    folder = parent / (_PREFIX + os.urandom(16).hex())
     folder.mkdir(mode)
     return folder
 

@@ -1,0 +1,88 @@
+"""A post's opening, as Material's blog shows it on the pages that list posts.
+
+The blog renders the post's Markdown once more for each list, with a renderer of its own.
+"""
+
+import re
+from copy import copy
+from html import escape
+from typing import Any
+
+from mkdocs.structure.files import File
+
+from site_code.parse.formulas import with_mathml
+from site_code.publish.blocks import without_frames
+from site_code.publish.page import LessonPage, fill_slots
+
+# The engine's own HTML, where it holds what must be unique on a page or leads within one.
+_BLOCK_ID = re.compile(r'(<div class="lesson-block") id="[^"]*"')
+_FACT = re.compile(r'(<span class="live-[\w -]*" data-fact="|<tr id="fact-)(?=\d+")')
+_LINK_WITHIN = re.compile(r'<a href="(?=#(?:block-\d+|lesson-facts)")')
+_FACTS = re.compile(r'(?s)<details class="lesson-facts" id="lesson-facts">(.*?)</details>')
+_SCRIPT = re.compile(r'<script\b[^<>]* src="[^"]*"></script>')
+
+
+class Excerpt(LessonPage):
+    """One post on one list. Its figures load from the list, and its links lead to the post."""
+
+    title_end = "</h2>"
+
+    def __init__(self, post: LessonPage, view: File) -> None:
+        file = copy(post.file)
+        file.url = view.url
+        super().__init__(post.verdict, file, post.files, post.config, post.assets)
+        self.post = post
+
+    def download_paths(self) -> dict[str, str]:
+        return self.post.download_paths()
+
+    def beside_others(self, html: str, place: int) -> str:
+        """`html` without the ids that another excerpt would share. `place` counts the excerpts."""
+        html = with_mathml(html) if self.lesson.settings.mathml else html
+        html = _FACT.sub(rf"\g<1>{place}-", _BLOCK_ID.sub(r"\1", html))
+        address = escape(self.post.file.url_relative_to(self.file))
+        html = _LINK_WITHIN.sub(lambda link: link[0] + address, html)
+        # The table is there for the script to read; a reader finds it on the post.
+        return without_frames(_FACTS.sub(r"<div hidden>\1</div>", html))
+
+
+class Excerpts:
+    """Call `open_list` before the blog fills a page's context, and `close_list` after."""
+
+    def __init__(self) -> None:
+        self._posts: dict[str, LessonPage] = {}
+        self._shown: dict[str, Excerpt] = {}
+        self._latest: LessonPage | None = None
+
+    def follow(self, post: LessonPage, excerpt: Any) -> None:
+        """Have the blog's `excerpt` of `post` rendered with its blocks."""
+        name = post.file.src_uri
+        self._posts[name] = post
+        fill_slots(excerpt.md, lambda index: self._excerpt(name).block(index, excerpt.md))
+
+    def open_list(self, view: File, lesson: LessonPage | None) -> None:
+        """`lesson` is the list's own page, if that is one."""
+        self._view, self._shown, self._latest = view, {}, lesson
+
+    def close_list(self, excerpts: list[Any], own_html: str) -> None:
+        loaded = set(_SCRIPT.findall(own_html))
+
+        def once(script: re.Match[str]) -> str:
+            is_new = script[0] not in loaded
+            loaded.add(script[0])
+            return script[0] if is_new else ""
+
+        for place, excerpt in enumerate(excerpts):
+            if excerpt.file.src_uri in self._posts:
+                page = self._excerpt(excerpt.file.src_uri)
+                html = page.beside_others(page.finish(excerpt.content), place)
+                excerpt.content = _SCRIPT.sub(once, html)
+                excerpt.more = excerpt.more and page.beside_others(excerpt.more, place)
+
+    def _excerpt(self, name: str) -> Excerpt:
+        if name not in self._shown:
+            excerpt = self._shown[name] = Excerpt(self._posts[name], self._view)
+            if self._latest:
+                excerpt.number_outputs_after(self._latest)
+            self._latest = excerpt
+        return self._shown[name]
