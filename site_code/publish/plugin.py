@@ -113,17 +113,26 @@ class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
         if self.dirty:
             _mark_as_changed([files.src_uris[name] for name in self.build.verdicts], files)
 
-    def on_page_read_source(self, /, *, page: Page, config: "MkDocsConfig") -> str | None:
+    @event_priority(LAST)
+    def on_pre_page(self, page: Page, /, *, config: "MkDocsConfig", files: Files) -> None:
         verdict = None if self.trouble else self.build.verdicts.get(page.file.src_uri)
-        return "" if self.trouble or (verdict and verdict.lesson.source is None) else None
+        if self.trouble or (verdict and verdict.lesson.source is None):
+            # The preview shows only what is wrong, and MkDocs might crash on reading the file.
+            path = page.file.abs_src_path
+            page.file.content_string = ""
+            page.file.abs_src_path = path  # Setting the content cleared it, and plugins expect it.
 
     @event_priority(LAST)
     def on_page_markdown(
         self, markdown: str, /, *, page: Page, config: "MkDocsConfig", files: Files
     ) -> str:
-        lesson_page = None if self.trouble else self.build.open_page(page, markdown, files)
-        if lesson_page is None or lesson_page.lesson.source is None:
+        if self.trouble:
+            return ""
+        lesson_page = self.build.open_page(page, markdown, files)
+        if lesson_page is None:
             return markdown
+        if lesson_page.lesson.source is None:
+            return ""
         self.extension.upcoming = lesson_page
         return dressed(lesson_page.verdict)
 

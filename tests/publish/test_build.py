@@ -153,6 +153,12 @@ def test_what_another_plugin_writes_is_checked_or_refused(course, hook, code):
         assert course.build().status == 0
 
 
+def test_another_plugin_may_supply_a_pages_source_in_a_strict_build(course):
+    course.write("hook.py", f"def on_page_read_source(**_): return {GOOD!r}")
+    course.configure({"hooks": ["hook.py"]})
+    assert "live-number" in course.html("Replaced.")
+
+
 def test_two_files_for_one_address_are_an_error(course):
     course.add("Text.", "a.md")
     course.add(notebook(("code", "1")), "a.ipynb")

@@ -6,6 +6,13 @@ import pytest
 from tests.support import block, eventually, free_port
 
 
+def fetch(address):
+    try:
+        return build_opener(ProxyHandler({})).open(address, timeout=60).read().decode()
+    except OSError:
+        return ""
+
+
 @pytest.mark.parametrize("flags", [[], ["--clean"]])
 def test_the_preview_survives_mistakes_and_follows_helpers(course, flags):
     course.write("helper.py", "x = 0.5")
@@ -18,15 +25,7 @@ def test_the_preview_survives_mistakes_and_follows_helpers(course, flags):
         )
 
     def page():
-        try:
-            return (
-                build_opener(ProxyHandler({}))
-                .open(f"http://{address}/", timeout=60)
-                .read()
-                .decode()
-            )
-        except OSError:
-            return ""
+        return fetch(f"http://{address}/")
 
     def shows(text):
         return eventually(lambda: text in page())
@@ -60,6 +59,24 @@ def test_the_preview_survives_mistakes_and_follows_helpers(course, flags):
         course.edit("import x; import os; os._exit(0)", "import x; x -= 0.1")
         is_clean()
         assert "Traceback" not in log.read_text()
+    finally:
+        server.send_signal(signal.SIGINT)
+        server.wait(60)
+
+
+@pytest.mark.parametrize("tool", ["mkdocs", "properdocs"])
+@pytest.mark.parametrize(("flags", "posts"), [([], 2), (["--clean"], 1)])
+def test_a_grouped_blog_is_previewed_with_drafts_unless_clean(course, tool, flags, posts):
+    group = {"enabled": True, "plugins": ["blog", "checked-lessons"]}
+    course.configure({"plugins": [{"group": group}]})
+    for name, draft in (("a", "false"), ("b", "true")):
+        front = f"---\ndate: 2024-03-01\ndraft: {draft}\n---\n"
+        course.add(front + block("x = 0.5") + "It is 0.9<!--= x -->.", f"blog/posts/{name}.md")
+    address = f"127.0.0.1:{free_port()}"
+    server = course.start(tool, "serve", "--no-livereload", "-a", address, *flags)
+    try:
+        page = eventually(lambda: fetch(f"http://{address}/blog/"))
+        assert page.count('<ins class="lesson-now">0.5</ins>') == posts
     finally:
         server.send_signal(signal.SIGINT)
         server.wait(60)
