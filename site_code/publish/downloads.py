@@ -24,7 +24,10 @@ _LINK = re.compile(
     re.MULTILINE,
 )
 _DEFINITION = re.compile(r"(?m)^ {0,3}\[[^^\]\n][^\]\n]*\]: .*$")
-_SITE_ONLY = re.compile(r"(?m)^\*\[.*\]:.*$|(?<=[\w)\]]) ?\{:? ?[#.][\w .#=\"-]*\}| markdown=\"1\"")
+_SITE_ONLY = re.compile(
+    r"(?m)^\*\[.*\]:.*$|(?<=[\w)\]]) ?\{:? ?[#.][\w .#=\"-]*\}| markdown=\"1\""
+    r"|^#++ \S+/name \{ #\S+/slug \}$"  # Where Material's tags plugin will put a list.
+)
 
 
 def cells_of(ran: Ran, resolve: Callable[[str], str]) -> list[Cell]:

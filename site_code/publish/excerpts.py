@@ -3,14 +3,17 @@
 The blog renders the post's Markdown once more for each list, with a renderer of its own.
 """
 
+import posixpath
 import re
 from copy import copy
 from html import escape
 from typing import Any
 
+from markdown import Markdown
 from mkdocs.structure.files import File
 
 from site_code.parse.formulas import with_mathml
+from site_code.publish.assets import HOME
 from site_code.publish.blocks import without_frames
 from site_code.publish.page import LessonPage, fill_slots
 
@@ -20,6 +23,8 @@ _FACT = re.compile(r'(<span class="live-[\w -]*" data-fact="|<tr id="fact-)(?=\d
 _LINK_WITHIN = re.compile(r'<a href="(?=#(?:block-\d+|lesson-facts)")')
 _FACTS = re.compile(r'(?s)<details class="lesson-facts" id="lesson-facts">(.*?)</details>')
 _SCRIPT = re.compile(r'<script\b[^<>]* src="[^"]*"></script>')
+# Up to a relative address, as in `<img src="plot.png">`, unless that is of one of our own assets.
+_RELATIVE = re.compile(rf'<\w[^<>]*?\s(?:href|src)="(?![\w+.-]+:|[/#?"]|(?:\.\./)*{HOME}/)')
 
 
 class Excerpt(LessonPage):
@@ -32,6 +37,12 @@ class Excerpt(LessonPage):
         file.url = view.url
         super().__init__(post.verdict, file, post.files, post.config, post.assets)
         self.post = post
+
+    def block(self, index: int, md: Markdown) -> str:
+        # An address that a block printed is relative to the post, and MkDocs does not resolve it.
+        folder = posixpath.dirname(self.post.file.url_relative_to(self.file))
+        lead = escape(posixpath.join(folder, ""))
+        return _RELATIVE.sub(lambda tag: tag[0] + lead, super().block(index, md))
 
     def download_paths(self) -> dict[str, str]:
         return self.post.download_paths()

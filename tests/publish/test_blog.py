@@ -100,6 +100,21 @@ def test_charts_and_formulas_in_excerpts(course):
     [script] = page.select("article script[src]")
     assert follow(course, "blog/index.html", script["src"]).endswith("charts.js")
     assert len(page.select(".lesson-chart")) == len(page.select("math")) == 2
+    assert max(Counter(each["id"] for each in page.select("article [id]")).values()) == 1
+
+
+def test_tabs_printed_markdown_and_snippets_in_an_excerpt(course):
+    blog(course)
+    course.write("part.md", "From a snippet.\n\n" + block("print('in' + 'cluded')"))
+    printed = block("print('## Printed\\n\\n[home](../../../../../)')", 'result=""')
+    tabs = block("print('tab' + 'bed')", 'source="tabbed-left"')
+    post(course, body=printed + tabs + '--8<-- "part.md"\n')
+    assert agreed(course) == []
+    for path in ("blog/index.html", "blog/archive/2024/index.html"):
+        excerpt = soup(course, path).select_one(".md-post__content")
+        outputs = [each.text.split()[0] for each in excerpt.select(".lesson-output")]
+        assert outputs == ["Printed", "tabbed", "included"]
+        assert follow(course, path, excerpt.find("a", string="home")["href"]) == "index.html"
 
 
 def test_posts_quote_and_are_quoted(course):
@@ -219,5 +234,6 @@ def test_a_list_of_tags(course, extensions):
     course.add(page, "tags of 2024.md")
     assert agreed(course) == []
     assert "Top 10" in visible(course.article("tags of 2024/index.html"))
+    assert "/slug" not in course.read("site/tags of 2024/tags of 2024.py")
     course.add(page + "\nIt is 0.9.", "tags of 2024.md")
     assert agreed(course) == ["unbound-number"]
