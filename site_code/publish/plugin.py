@@ -3,12 +3,13 @@
 import logging
 import os
 import sys
-import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from mkdocs.exceptions import PluginError
 from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority
-from mkdocs.structure.files import Files
+from mkdocs.structure.files import File, Files
 from mkdocs.structure.pages import Page
 
 from site_code.check.report import summary, text_report
@@ -16,12 +17,15 @@ from site_code.parse.finding import CannotCheck
 from site_code.parse.settings import Settings
 from site_code.publish.assets import SCRIPT, STYLE
 from site_code.publish.blocks import without_blocks, without_frames
+from site_code.publish.blog import is_of_blog
 from site_code.publish.build import Build
 from site_code.publish.dressing import dressed
 from site_code.publish.fences import Fences
+from site_code.publish.invocation import is_previewing, shutdown_will_follow
 from site_code.publish.page import LessonExtension
+from site_code.publish.plugin_list import LISTED_TWICE
 from site_code.publish.preview import Dependencies, banner, findings_banner
-from site_code.publish.project import read_settings, site_of
+from site_code.publish.project import adopt_notebooks, read_settings, site_of
 from site_code.publish.staging import Staging
 
 if TYPE_CHECKING:
@@ -29,6 +33,9 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("mkdocs.plugins.checked-lessons")
 FIRST, LAST = 200, -200
+# Material's `group` loads its members in an `on_config` of priority 150. One that sorts before it
+# would push it along the list that MkDocs is walking, and it would load them again, for ever.
+AFTER_GROUPS = 149
 
 
 class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
@@ -36,7 +43,8 @@ class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
 
     def __init__(self) -> None:
         self.settings = Settings()
-        self.command = ""  # Stays empty when a program calls MkDocs' `build` itself.
+        self.command = ""
+        self.awaits_shutdown = False  # Not when a program calls MkDocs' `build` itself.
         self.dirty = False
         self.dependencies: Dependencies | None = None  # Only while serving.
         self.staging: Staging | None = None
@@ -53,9 +61,12 @@ class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         self.command, self.dirty = command, dirty
+        self.awaits_shutdown = shutdown_will_follow()
 
-    @event_priority(FIRST)
+    @event_priority(AFTER_GROUPS)
     def _prepare(self, config: "MkDocsConfig") -> None:
+        if sum(isinstance(plugin, LessonsPlugin) for plugin in config.plugins.values()) > 1:
+            raise PluginError(LISTED_TWICE)
         self.site = site_of(config, self.settings, config.mdx_configs)
         self.mkdocs, self.succeeded, self.trouble = config, False, ""
         needed = ["pymdownx.superfences"] + ["pymdownx.arithmatex"] * self.settings.mathml
@@ -64,10 +75,11 @@ class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
         ]
         if self.settings.mathml:
             config.mdx_configs.setdefault("pymdownx.arithmatex", {})["generic"] = True
-        if self.command == "serve" or _is_clean_preview(config):
+        if self.command == "serve" or is_previewing():
             self.dependencies = self.dependencies or Dependencies()
         else:
-            self.staging = Staging(config.site_dir, keep_contents=self.dirty)
+            with _as_plugin_error():
+                self.staging = Staging(config.site_dir, keep_contents=self.dirty)
             config.site_dir = str(self.staging.folder)
 
     @event_priority(LAST)
@@ -81,7 +93,12 @@ class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
     on_config = CombinedEvent(_prepare, _extend)
 
     @event_priority(LAST)
-    def on_files(self, files: Files, /, *, config: "MkDocsConfig") -> Files:
+    def on_files(self, files: Files, /, *, config: "MkDocsConfig") -> None:
+        adopt_notebooks(files, config, drafts=self.command == "serve")
+
+    # Not sooner, because Material's blog keeps its posts excluded until it has the navigation.
+    @event_priority(LAST)
+    def on_nav(self, nav: Any, /, *, config: "MkDocsConfig", files: Files) -> None:
         try:
             self.build = Build(self.site, files, config, drafts=self.command == "serve")
             self.build.check()
@@ -90,26 +107,32 @@ class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
                 raise PluginError(str(error)) from None
             self.trouble = str(error)
             log.error(self.trouble)
-            return files
+            return
         if not self.dependencies:
             self._report()
-        for name in self.build.verdicts if self.dirty else ():
-            # A lesson changes with its helpers and data, which `--dirty` knows nothing about.
-            if os.path.exists(page := files.src_uris[name].abs_dest_path):
-                os.remove(page)
-        return files
+        if self.dirty:
+            _mark_as_changed([files.src_uris[name] for name in self.build.verdicts], files)
 
-    def on_page_read_source(self, /, *, page: Page, config: "MkDocsConfig") -> str | None:
+    @event_priority(LAST)
+    def on_pre_page(self, page: Page, /, *, config: "MkDocsConfig", files: Files) -> None:
         verdict = None if self.trouble else self.build.verdicts.get(page.file.src_uri)
-        return "" if self.trouble or (verdict and verdict.lesson.source is None) else None
+        if self.trouble or (verdict and verdict.lesson.source is None):
+            # The preview shows only what is wrong, and MkDocs might crash on reading the file.
+            path = page.file.abs_src_path
+            page.file.content_string = ""
+            page.file.abs_src_path = path  # Setting the content cleared it, and plugins expect it.
 
     @event_priority(LAST)
     def on_page_markdown(
         self, markdown: str, /, *, page: Page, config: "MkDocsConfig", files: Files
     ) -> str:
-        lesson_page = None if self.trouble else self.build.open_page(page.file, markdown, files)
-        if lesson_page is None or lesson_page.lesson.source is None:
+        if self.trouble:
+            return ""
+        lesson_page = self.build.open_page(page, markdown, files)
+        if lesson_page is None:
             return markdown
+        if lesson_page.lesson.source is None:
+            return ""
         self.extension.upcoming = lesson_page
         return dressed(lesson_page.verdict)
 
@@ -136,19 +159,26 @@ class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
     @event_priority(FIRST)
     def _hide_blocks(self, context: Any, /, *, page: Page, **_: Any) -> None:
         self._content, page.content = page.content, without_blocks(page.content or "")
+        if not self.trouble:
+            self.build.excerpts.open_list(page.file, self.build.pages.get(page.file.src_uri))
 
     @event_priority(-1)
     def _show_blocks(self, context: Any, /, *, page: Page, **_: Any) -> None:
         page.content = without_frames(self._content or "")
 
-    on_page_context = CombinedEvent(_hide_blocks, _show_blocks)
+    @event_priority(LAST)
+    def _finish_excerpts(self, context: Any, /, *, page: Page, **_: Any) -> None:
+        if not self.trouble and is_of_blog(page.file):
+            self.build.excerpts.close_list(context.get("posts", []), page.content or "")
+
+    on_page_context = CombinedEvent(_hide_blocks, _show_blocks, _finish_excerpts)
 
     @event_priority(LAST)
     def on_post_build(self, *, config: "MkDocsConfig") -> None:
         if not self.trouble:
             self.build.assets.finish()
         self.succeeded = not self.trouble and not self.build.findings
-        if self.dependencies or not self.command:
+        if self.dependencies or not self.awaits_shutdown:
             self._conclude()
 
     def on_build_error(self, *, error: Exception) -> None:
@@ -177,13 +207,25 @@ class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
     def _conclude(self) -> None:
         if staging := self.staging:
             self.staging, self.mkdocs.site_dir = None, str(self.site.output)
-            staging.publish() if self.succeeded else staging.discard()
+            with _as_plugin_error():
+                staging.publish() if self.succeeded else staging.discard()
         if self.succeeded:
-            log.info(summary(list(self.build.verdicts.values()), []))
+            log.info(summary(self.build.counted, []))
 
 
-def _is_clean_preview(config: "MkDocsConfig") -> bool:
-    """`serve --clean` calls itself a build, but serves a temporary folder at the local address."""
-    is_temporary = os.path.dirname(config.site_dir) == tempfile.gettempdir()
-    port = config.dev_addr.port if config.dev_addr else None
-    return is_temporary and f":{port}/" in (config.site_url or "")
+def _mark_as_changed(lessons: list[File], files: Files) -> None:
+    """A lesson changes with its helpers and data, which `--dirty` knows nothing about."""
+    if any(map(is_of_blog, lessons)):  # A list of posts shows only those that were rendered anew.
+        lessons = [*lessons, *filter(is_of_blog, files)]
+    for file in lessons:
+        if os.path.exists(file.abs_dest_path):
+            os.remove(file.abs_dest_path)
+
+
+@contextmanager
+def _as_plugin_error() -> Iterator[None]:
+    """MkDocs shows these without a traceback."""
+    try:
+        yield
+    except CannotCheck as error:
+        raise PluginError(str(error)) from None

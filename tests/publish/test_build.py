@@ -31,7 +31,7 @@ def test_a_failed_build_leaves_the_previous_site(course, text, arguments, says):
     assert done.status != 0
     assert says in done.text
     assert snapshot(course.root / "site") == before
-    assert not list(course.root.glob(".site-*"))
+    assert not list(course.root.rglob(".checked-lessons-*"))
 
 
 def test_a_good_build_replaces_the_site_and_ends_with_its_count(course):
@@ -151,6 +151,12 @@ def test_what_another_plugin_writes_is_checked_or_refused(course, hook, code):
     if code == "wrong-number":
         course.edit("It is 2", "It is 1", "hook.py")
         assert course.build().status == 0
+
+
+def test_another_plugin_may_supply_a_pages_source_in_a_strict_build(course):
+    course.write("hook.py", f"def on_page_read_source(**_): return {GOOD!r}")
+    course.configure({"hooks": ["hook.py"]})
+    assert "live-number" in course.html("Replaced.")
 
 
 def test_two_files_for_one_address_are_an_error(course):
