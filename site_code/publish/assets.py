@@ -1,20 +1,24 @@
 """The files that lessons need beside their HTML: styles, scripts, pictures and downloads."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
 
+from mkdocs.exceptions import PluginError
 from mkdocs.utils import get_relative_url, write_file
 
 from site_code.publish.notebook_writer import NotebookWriter
 from site_code.run.cache import FOLDER, write_atomically
 from site_code.run.environment import installed_packages
 from site_code.run.fingerprints import digest
+from site_code.run.plotly_figures import script_path
 
 HOME = "assets/lessons"
 STATIC = Path(__file__).with_name("static")
 STYLE, SCRIPT = f"{HOME}/lessons.css", f"{HOME}/provenance.js"
+_OUTPUT_SCRIPTS = {"chart": f"{HOME}/charts.js", "plotly": f"{HOME}/figures.js"}
+_VEGA = f"{HOME}/vega.js"
 
 
 class Assets:
@@ -22,6 +26,7 @@ class Assets:
         self.root = root
         self.site = Path(site)
         self._written: set[str] = set()
+        self._plotly: dict[str, str] = {}  # From a script's place on disk to its path in the site.
         self._writer = NotebookWriter()
 
     def put(self, path: str, data: bytes) -> None:
@@ -43,13 +48,27 @@ class Assets:
         self.put(path, data)
         return get_relative_url(path, page_url)
 
-    def chart_script(self, page_url: str) -> str:
-        """The tag that makes a page's charts interactive."""
-        script, vega = f"{HOME}/charts.js", f"{HOME}/vega.js"
-        if vega not in self._written:
+    def plotly(self, script: str, page_url: str) -> str:
+        """The address of a copy of Plotly's script, which a run found at the path `script`."""
+        if script not in self._plotly:
+            # A run from a cluster, or from a cache that has moved, had the same packages as we do.
+            found = script if Path(script).is_file() else script_path()
+            if found is None:
+                raise PluginError(f"Plotly's script is gone from {script}; install plotly here")
+            data = Path(found).read_bytes()
+            self._plotly[script] = f"{HOME}/plotly-{hashlib.sha256(data).hexdigest()[:16]}.js"
+            self.put(self._plotly[script], data)
+        return get_relative_url(self._plotly[script], page_url)
+
+    def script_tags(self, kinds: Collection[str], page_url: str) -> str:
+        """The tags that bring a page's outputs of these kinds to life."""
+        scripts = [path for kind, path in _OUTPUT_SCRIPTS.items() if kind in kinds]
+        for script in scripts:
             self.static(script)
-            self.put(vega, self.kept(vega, None, _bundle_vega))
-        return f'<script defer src="{get_relative_url(script, page_url)}"></script>'
+        if "chart" in kinds and _VEGA not in self._written:
+            self.put(_VEGA, self.kept(_VEGA, None, _bundle_vega))
+        addresses = (get_relative_url(script, page_url) for script in scripts)
+        return "".join(f'<script defer src="{address}"></script>' for address in addresses)
 
     def kept(self, name: str, inputs: object, make: Callable[[], bytes]) -> bytes:
         """What `make` gives, kept on disk for as long as `inputs` and the packages stay the same."""

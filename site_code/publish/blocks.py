@@ -27,6 +27,7 @@ def framed(index: int, inner: str) -> str:
 
 
 def block_frame(index: int, inner: str) -> str:
+    inner = _FRAME.sub("<!---->", inner)  # An output's comment must not end the frame.
     return f'<div class="lesson-block" id="{anchor(index)}">{framed(index, inner)}</div>'
 
 

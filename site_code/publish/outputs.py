@@ -1,8 +1,11 @@
 """A block's outputs as HTML."""
 
 import base64
+import json
 import re
+from dataclasses import replace
 from html import escape
+from itertools import groupby
 
 from site_code.check.matching import ANSI
 from site_code.publish.assets import Assets
@@ -14,13 +17,17 @@ _CELL = re.compile(r"<(t[dh])\b([^>]*)>(.*?)(?=</t[dh]>)", re.DOTALL)
 
 
 def merged(outputs: list[Output]) -> list[Output]:
-    """With neighbouring texts joined."""
+    """With neighbouring texts joined, and nothing that a renderer would take for its own mark."""
     result: list[Output] = []
-    for output in outputs:
-        if result and result[-1].kind == output.kind == "text":
-            output = Output("text", result.pop().data + output.data)
-        result.append(output)
-    return result
+    for is_text, group in groupby(outputs, lambda output: output.kind == "text"):
+        alike = list(group)
+        result += [Output("text", "".join(each.data for each in alike))] if is_text else alike
+    return [replace(output, data=_inert(output.data)) for output in result]
+
+
+def _inert(text: str) -> str:
+    # Python-Markdown's placeholders lie between STX and ETX, which no browser shows.
+    return text.replace("\x02", "").replace("\x03", "")
 
 
 def as_shown(text: str) -> str:
@@ -43,9 +50,29 @@ def rich_html(output: Output, alt: str, name: str, assets: Assets, page_url: str
         return _set_tables(output.data)
     if output.kind == "chart":
         return _chart(output, escape(alt or "Chart"), name)
+    if output.kind == "note":
+        return f'<p class="lesson-note">{escape(output.data)}</p>'
+    if output.kind == "plotly":
+        return _plotly(output, escape(alt or "Chart"), assets.plotly(output.spec, page_url))
     data = output.data.encode() if output.kind == "svg" else base64.b64decode(output.data)
     address = assets.picture(data, output.kind, page_url)
-    return f'<img class="lesson-figure" src="{address}" alt="{escape(alt or "Figure")}">'
+    wishes = json.loads(output.spec or "{}")
+    alt = escape(_inert(alt or str(wishes.get("alt", "Figure"))))
+    size = "".join(
+        f' {side}="{escape(_inert(str(wishes[side])))}"'
+        for side in ("width", "height")
+        if side in wishes
+    )
+    return f'<img class="lesson-figure" src="{address}" alt="{alt}"{size}>'
+
+
+def _plotly(output: Output, alt: str, script: str) -> str:
+    figure = output.data.replace("<", "\\u003c")
+    return (
+        f'<div class="lesson-plotly" role="group" aria-label="{alt}">'
+        f'<p class="lesson-note">{alt}: this figure is drawn by a script, which has not run.</p>'
+        f'<a hidden href="{script}"></a><script type="application/json">{figure}</script></div>'
+    )
 
 
 def _chart(output: Output, alt: str, name: str) -> str:

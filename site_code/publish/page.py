@@ -28,7 +28,7 @@ class LessonPage:
         self.verdict, self.ran, self.lesson = verdict, verdict.ran, verdict.lesson
         self.file, self.files, self.config, self.assets = file, files, config, assets
         self._outputs = 0
-        self._has_chart = False
+        self._kinds: set[str] = set()
 
     def block(self, index: int, md: Markdown) -> str:
         if index >= len(self.lesson.blocks):  # The author's own comment looks like a slot.
@@ -46,7 +46,7 @@ class LessonPage:
 
     def _rich(self, index: int, output: Output) -> str:
         self._outputs += 1
-        self._has_chart |= output.kind == "chart"
+        self._kinds.add(output.kind)
         alt = self.lesson.blocks[index].options.get("alt", "")
         return rich_html(output, alt, f"output-{self._outputs}", self.assets, self.file.url)
 
@@ -56,7 +56,7 @@ class LessonPage:
             return html
         line = "" if self.verdict.findings else checked_line(self.verdict, self._downloads())
         ending = facts_table(self.verdict, self._address)
-        ending += self.assets.chart_script(self.file.url) if self._has_chart else ""
+        ending += self.assets.script_tags(self._kinds, self.file.url)
         title, closed, rest = html.partition("</h1>")
         if not closed or "<div" in title:
             title, closed, rest = "", "", html

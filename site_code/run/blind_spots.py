@@ -10,11 +10,12 @@ _NATIVE_READERS = (
     *("polars", "duckdb", "h5py", "tables", "netCDF4", "cv2", "tensorflow", "soundfile", "lmdb"),
     *("rasterio", "pyogrio", "fiona", "xgboost", "lightgbm", "safetensors", "tokenizers", "av"),
     *("sentencepiece", "onnxruntime", "pymupdf", "torchvision", "torchaudio", "dbm"),
+    *("apsw", "adbc_driver_sqlite", "pysqlite3"),
 )
 _NATIVE_IF_NAMED = ("pyarrow", "lxml", "ctypes", "cffi")  # Other libraries load these in passing.
 _CALLS = re.compile(
     r"\b(?:jit\.load|torch\.from_file|fwalk|dir_fd|st_[mca]time\w*|get[mca]time)\b"
-    r"|\b(?i:attach(?=\s+(?:database\b|['\"?])))"
+    r"|\bset_authorizer\b"  # It takes the place of the one that sees SQLite's ATTACH.
 )
 
 

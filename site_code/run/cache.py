@@ -11,7 +11,12 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from site_code.run.environment import describe_setup, first_difference, page_environment
+from site_code.run.environment import (
+    describe_installs,
+    describe_setup,
+    first_difference,
+    page_environment,
+)
 from site_code.run.fingerprints import Fingerprints, digest
 from site_code.run.records import Job, Run
 
@@ -40,7 +45,11 @@ class Cache:
     def __init__(self, root: Path, preload: Iterable[str]) -> None:
         self.root = os.path.realpath(root)
         self.folder = root / FOLDER / "runs"
-        self.setup = {**describe_setup(), "`preload`": " ".join(preload)}
+        self.setup = {
+            **describe_setup(),
+            **describe_installs(self.root),
+            "`preload`": " ".join(preload),
+        }
         self.now = Fingerprints(self.root, page_environment())
         self._setup_digest = digest(self.setup)
 

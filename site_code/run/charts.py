@@ -6,6 +6,7 @@ from typing import Any
 
 from site_code.run.records import Output
 
+MEDIA_TYPE = "application/vnd.vegalite"
 INK = "currentColor"
 _LABELS = {"labelColor": INK, "titleColor": INK, "labelFontSize": 12, "titleFontSize": 12}
 _THEME: dict[str, dict[str, Any]] = {
@@ -33,14 +34,14 @@ def is_chart(value: object) -> bool:
     return altair is not None and isinstance(value, altair.TopLevelMixin)
 
 
-def chart_output(chart: Any) -> Output:
+def chart_output(specification: dict[str, Any]) -> Output:
     try:
         import vl_convert
     except ImportError:
         raise ImportError("charts need the package vl-convert-python; install it") from None
 
-    spec = chart.to_dict()
-    config = spec.setdefault("config", {})
+    spec = dict(specification)
+    config = spec["config"] = dict(spec.get("config", {}))
     config.setdefault("background", "transparent")
     for part, style in _THEME.items():
         config[part] = {**style, **config.get(part, {})}

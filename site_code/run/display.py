@@ -1,54 +1,98 @@
-"""Show a block's last expression in its richest form."""
+"""All the ways in which a page displays something, led to one place.
 
-import base64
-import re
-from typing import Any, Literal
+IPython does the work once anything has imported it. Until then `forms` does, as importing IPython
+takes longer than most pages run.
+"""
 
-from site_code.run import charts, figures
-from site_code.run.records import Output
-from site_code.run.values import without_addresses
+import importlib
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Any
 
-_FORMS: dict[Literal["html", "svg", "png", "jpeg"], str] = {
-    "html": "text/html",
-    "svg": "image/svg+xml",
-    "png": "image/png",
-    "jpeg": "image/jpeg",
-}
+from site_code.run import figures, plotly_figures
+from site_code.run.bundles import Bundle, outputs_of
+from site_code.run.forms import drawn_bundle, forms_of, offers
+from site_code.run.import_hooks import when_imported
 
 
-def output_of(value: Any, label: str) -> Output | None:
-    """`label` is unique on the page, and takes the place of random identifiers."""
-    if figures.is_figure(value):
-        return figures.picture(value)
-    if value is None or figures.is_drawing(value):
+class Display:
+    """Make one for a process, before it imports anything that might display."""
+
+    def __init__(self, scratch: str) -> None:
+        self.scratch = scratch
+        self.report: Callable[..., None] = lambda **event: None  # Until a page takes over.
+        self.shell: Any = None
+        self._shown = 0
+        self._open_widgets = 0
+
+    def install(self) -> None:
+        figures.viewers.append(lambda svg: self._send({"image/svg+xml": svg}, {}))
+        when_imported("IPython", self._start_shell)
+        when_imported("plotly.io._renderers", lambda each: plotly_figures.adapt(each, self.publish))
+        when_imported("ipywidgets.widgets.widget_output", self._follow_output_widgets)
+
+    def last_value(self, value: object) -> None:
+        """Show what a block ends in."""
+        is_handle = self.shell and isinstance(value, self.shell.handle_class)
+        if value is None or is_handle:
+            self._shown += 1
+        else:
+            self._show(value)
+
+    def display(self, *values: Any, **options: Any) -> object:
+        """The `display` that a notebook has without an import."""
+        if options and self._load_shell():
+            return importlib.import_module("IPython.display").display(*values, **options)
+        for value in values:
+            self.publish(value, {}) if options.get("raw") else self._show(value)
         return None
-    if charts.is_chart(value):
-        return charts.chart_output(value)
-    bundle = _call(value, "_repr_mimebundle_") or {}
-    for kind, media_type in _FORMS.items():
-        data = bundle.get(media_type) or _call(value, f"_repr_{kind}_")
-        if isinstance(data, bytes):
-            return Output(kind, base64.b64encode(data).decode())
-        if isinstance(data, str):
-            return Output(kind, _steady(data, label) if kind == "html" else data)
-    if text := bundle.get("text/markdown") or _call(value, "_repr_markdown_"):
-        from markdown import markdown
 
-        return Output("html", markdown(text, extensions=["tables", "fenced_code"]))
-    return Output("text", without_addresses(repr(value)) + "\n")
+    def publish(
+        self, bundle: Bundle, metadata: Bundle, name: str | None = None, *, update: bool = False
+    ) -> None:
+        """Show a bundle. An `update` takes the place of all that was shown under its `name`."""
+        self._shown += 1
+        self._send(bundle, metadata, name=name, update=update)
 
+    def clear(self, *, wait: bool) -> None:
+        """Take back the block's outputs: now, or with `wait` when the next one comes."""
+        if not self._open_widgets:  # There it would clear the widget, not the block.
+            self.report(clear="later" if wait else "now")
 
-def _call(value: object, method: str) -> Any:
-    if isinstance(value, type) or not hasattr(type(value), method):
-        return None
-    options = {"include": None, "exclude": None} if method == "_repr_mimebundle_" else {}
-    result = getattr(value, method)(**options)
-    return result[0] if isinstance(result, tuple) else result  # The rest is metadata.
+    def _show(self, value: object) -> None:
+        if (drawn := drawn_bundle(value)) is not None:
+            self.publish(drawn, {})
+        elif self.shell or (offers(value, "_ipython_display_") and self._load_shell()):
+            self.publish(*self.shell.display_formatter.format(value))
+        else:
+            self.publish(*forms_of(value))
 
+    def _send(self, bundle: Bundle, metadata: Bundle, **naming: object) -> None:
+        outputs = outputs_of(bundle, metadata, str(self._shown))
+        self.report(outputs=[asdict(output) for output in outputs], **naming)
 
-def _steady(html: str, label: str) -> str:
-    """pandas' Styler and others draw a fresh identifier each time."""
-    random = re.findall(r'id="[^"]*?(T_[0-9a-f]{5}(?![0-9a-z])|[0-9a-f]{8}-[0-9a-f-]{27})', html)
-    for number, name in enumerate(dict.fromkeys(random)):
-        html = html.replace(name, f"T_{label}_{number}")
-    return without_addresses(html)
+    def _load_shell(self) -> bool:
+        with suppress(ImportError):
+            importlib.import_module("IPython")
+        return self.shell is not None
+
+    def _start_shell(self, _: object) -> None:
+        if "IPython.core.interactiveshell" in sys.modules:  # Not a project's file of that name.
+            from site_code.run.shell import start_shell
+
+            self.shell = start_shell(self.publish, self.clear, self.scratch)
+
+    def _follow_output_widgets(self, module: Any) -> None:
+        enter, leave = module.Output.__enter__, module.Output.__exit__
+
+        def entering(widget: object) -> object:
+            self._open_widgets += 1
+            return enter(widget)
+
+        def leaving(widget: object, *error: object) -> object:
+            self._open_widgets -= 1
+            return leave(widget, *error)
+
+        module.Output.__enter__, module.Output.__exit__ = entering, leaving

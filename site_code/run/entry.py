@@ -10,10 +10,11 @@ import signal
 import sys
 import threading
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from typing import NoReturn
 
 import site_code
+from site_code.run.display import Display
 from site_code.run.page import Page
 from site_code.run.records import Job
 from site_code.run.watcher import Watcher
@@ -21,7 +22,15 @@ from site_code.run.watcher import Watcher
 _PR_SET_PDEATHSIG = 1
 
 
-def enter_project(root: str) -> None:
+@dataclass(frozen=True)
+class Hooks:
+    """What must be in place before a page, or `preload` for it, imports anything."""
+
+    watcher: Watcher
+    display: Display
+
+
+def enter_project(root: str, scratch: str) -> Hooks:
     os.chdir(root)
     sys.path.insert(0, root)
     os.environ["PYTHONDONTWRITEBYTECODE"] = "1"  # So that children leave no stale `.pyc` either.
@@ -29,6 +38,10 @@ def enter_project(root: str) -> None:
     own = os.path.join(root, "site_code")
     if os.path.isdir(own) and own not in site_code.__path__:
         site_code.__path__.insert(0, own)
+    hooks = Hooks(Watcher(root, scratch), Display(scratch))
+    hooks.watcher.install()
+    hooks.display.install()
+    return hooks
 
 
 def _start_afresh() -> None:
@@ -48,12 +61,14 @@ def _start_afresh() -> None:
         score.write("1000")  # When memory runs out, the kernel is to pick the page.
 
 
-def run_page(job: Job, root: str, folder: str, cut: bytes, watcher: Watcher) -> NoReturn:
+def run_page(job: Job, root: str, folder: str, cut: bytes, hooks: Hooks) -> NoReturn:
     try:
         _start_afresh()
         sys.path.insert(0, os.path.normpath(os.path.join(root, os.path.dirname(job.path))))
-        page = Page(job, root, folder, cut)
-        watcher.is_paused = False
+        page = Page(job, root, folder, cut, hooks.display)
+        hooks.watcher.inputs.is_paused = False
+        if "numpy" in sys.modules:  # A head start must not hide a later numpy.py beside the page.
+            hooks.watcher.inputs.note_import("numpy", sys.path)
         failure = page.run()
         if failure:
             page.mark(failure=asdict(failure))
@@ -64,7 +79,7 @@ def run_page(job: Job, root: str, folder: str, cut: bytes, watcher: Watcher) -> 
         blocks = [step.code for step in job.steps if step.kind == "python"]
         for script in page.scripts.values():
             script.namespace.clear()  # Closes the files that the lesson left open.
-        page.tell(done=watcher.report(blocks))
+        page.tell(done=hooks.watcher.report(blocks))
     except BaseException:
         sys.excepthook(*sys.exc_info())
     finally:
@@ -76,7 +91,4 @@ def main() -> None:
     root, folder, cut = sys.argv[1:]
     with open(os.path.join(folder, "job.json"), encoding="ascii") as file:
         job = Job.load(json.load(file))
-    enter_project(root)
-    watcher = Watcher(root, os.path.dirname(folder))
-    watcher.install()
-    run_page(job, root, folder, cut.encode(), watcher)
+    run_page(job, root, folder, cut.encode(), enter_project(root, os.path.dirname(folder)))

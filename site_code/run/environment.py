@@ -5,6 +5,7 @@ import os
 import platform
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 FIXED = {
@@ -39,29 +40,64 @@ PLAINEST_MACHINE = {
     "OPENBLAS_CORETYPE": "Nehalem" if _IS_X86 else "ARMV8",
 }
 
+# Python runs these, or what they redirect to, before anything can watch.
+_STARTUP_MODULES = ("__editable__", "_editable_impl_", "sitecustomize.", "usercustomize.")
+
 
 def page_environment(changes: Mapping[str, str] | None = None) -> dict[str, str]:
     return {**os.environ, **FIXED, **(changes or {})}
 
 
+def _package_folders() -> dict[str, list[str]]:
+    """The names in each folder from which packages are imported."""
+    folders = [*sys.path[1:], *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
+    return {folder: os.listdir(folder) for folder in folders if os.path.isdir(folder)}
+
+
 def installed_packages() -> list[str]:
     """Each package as `name-version`, read from folder names: far quicker than its metadata."""
-    folders = [*sys.path[1:], *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
     return sorted(
         {
             name.rpartition(".")[0]
-            for folder in folders
-            if os.path.isdir(folder)
-            for name in os.listdir(folder)
+            for names in _package_folders().values()
+            for name in names
             if name.endswith((".dist-info", ".egg-info"))
         }
     )
 
 
+def describe_installs(root: str) -> dict[str, str]:
+    """Where packages come from when their version does not say, by a name to report.
+
+    That is so for an editable install, a link, and a package built from a folder or a repository.
+    """
+    found: dict[str, str] = {}
+    for folder, names in sorted(_package_folders().items()):
+        has_packages = any(name.endswith(".dist-info") for name in names)
+        for name in sorted(names):
+            path, said = os.path.join(folder, name), b""
+            with suppress(OSError):
+                if name.endswith(".dist-info"):
+                    if os.path.exists(origin := os.path.join(path, "direct_url.json")):
+                        said = Path(origin).read_bytes()
+                        said += Path(path, "RECORD").read_bytes()
+                elif name.endswith((".pth", ".egg-link")) or name.startswith(_STARTUP_MODULES):
+                    if os.path.getsize(path) < 1_000_000:  # torch's weights are called .pth too.
+                        said = Path(path).read_bytes()
+                elif has_packages and os.path.islink(path):
+                    said = os.fsencode(os.path.realpath(path))
+            if said:
+                # What a run read inside the project is checked there, wherever the project is.
+                key, said = f"the install {name}", said.replace(os.fsencode(root), b".")
+                found[key] = hashlib.sha256(found.get(key, "").encode() + said).hexdigest()[:32]
+    return found
+
+
 def describe_setup() -> dict[str, str]:
     """All that a run depends on beside its steps and what it reads, by a name to report."""
     engine = hashlib.sha256()
-    for file in sorted(Path(__file__).parent.glob("*.py")):
+    here = Path(__file__).parent
+    for file in (*sorted(here.glob("*.py")), here.parent / "parse" / "formulas.py"):
         engine.update(file.read_bytes())
     environment = page_environment()
     return {

@@ -5,9 +5,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from site_code.run.records import Output
-
-viewers: list[Callable[[Output], None]] = []
+viewers: list[Callable[[str], None]] = []
 
 
 def __getattr__(name: str) -> Any:
@@ -29,14 +27,15 @@ def show(*arguments: object, **options: object) -> None:
         pyplot.close("all")
 
 
-def picture(figure: Any) -> Output:
+def picture(figure: Any) -> str:
+    """The figure as SVG. pyplot forgets it, so that it is not shown again."""
     buffer = io.StringIO()
     with sys.modules["matplotlib"].rc_context({"svg.hashsalt": "lessons"}):
         metadata = {"Date": None, "Creator": None}
         figure.savefig(buffer, format="svg", bbox_inches="tight", metadata=metadata)
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         pyplot.close(figure)
-    return Output("svg", buffer.getvalue())
+    return buffer.getvalue()
 
 
 def is_figure(value: object) -> bool:

@@ -1,9 +1,9 @@
 """Short digests of what a run read, to tell later whether any of it has changed.
 
 A key is `kind:name`. The kinds are `file` (its content), `made` (a file that the run wrote),
-`stat` (looked for), `list` (a folder), `sizes` (of its entries too), `modules` (which of the
-imported names a folder could supply), `depends` (a pattern from the front matter) and `env`. Paths
-inside the project are relative to it.
+`stat` (looked for), `link` (where a path leads), `list` (a folder), `sizes` (of its entries too),
+`modules` (which of the imported names a folder could supply), `depends` (a pattern from the front
+matter) and `env`. Paths inside the project are relative to it.
 """
 
 import glob
@@ -38,6 +38,16 @@ def stat_digest(path: str) -> str:
     except OSError:
         return MISSING
     return "folder" if stat.S_ISDIR(status.st_mode) else f"{status.st_size} bytes"
+
+
+def link_digest(path: str, root: str) -> str:
+    """Of where `path` leads and, if it is a link, of how that is written."""
+    try:
+        written = os.readlink(path)
+    except OSError:
+        written = ""
+    ends = (written, os.path.realpath(path))
+    return digest([(end + os.sep).removeprefix(root + os.sep) for end in ends])
 
 
 def signature(path: str) -> tuple[int, int, int] | None:
@@ -99,6 +109,8 @@ class Fingerprints:
                 return digest(self.environment.get(name))
             case "stat":
                 return stat_digest(path)
+            case "link":
+                return link_digest(path, self.root)
             case "list":
                 return digest(listing(path))
             case "sizes":
@@ -117,6 +129,7 @@ class Fingerprints:
                 kind, _, name = key.partition(":")
                 subject = {
                     "env": "the environment" if name == ALL_VARIABLES else f"${name}",
+                    "link": f"where {name} leads",
                     "modules": f"the modules in {name}/",
                 }.get(kind, name)
                 return f"{subject} {'appeared' if before == MISSING else 'changed'}"

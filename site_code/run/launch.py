@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from site_code.parse.finding import CannotCheck
 from site_code.run.environment import page_environment
@@ -29,6 +29,13 @@ def python_command(module: str) -> list[str]:
         f"from {module} import main; main()"
     )
     return [sys.executable, "-P", "-c", program]
+
+
+def _received(data: dict[str, Any]) -> Run:
+    # Not at the top: the supervisor imports this module too, and its pages would inherit Markdown.
+    from site_code.run.typesetting import typeset
+
+    return typeset(Run.load(data))
 
 
 @dataclass(frozen=True)
@@ -70,7 +77,7 @@ class LocalRunner:
                         errors.seek(0)
                         said = errors.read().decode(errors="replace")[-2000:]
                         raise CannotCheck(answer.get("error", f"the page runner stopped. {said}"))
-                    yield answer["index"], Run.load(answer["run"])
+                    yield answer["index"], _received(answer["run"])
             finally:
                 supervisor.terminate()
                 supervisor.stdout.close()

@@ -20,14 +20,22 @@ _LIBRARIES = (*_SITE_PACKAGES, *_folders([sysconfig.get_path("stdlib")]))
 _ENGINE = os.path.dirname(__file__) + os.sep
 _IMPORT = re.compile(r"(?:^|;)[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))", re.MULTILINE)
 
+archived: set[str] = set()  # The author's modules from zip files, whose names may be relative.
+
 
 def is_library(path: str) -> bool:
     return (path + os.sep).startswith(_LIBRARIES)
 
 
+def is_engine(path: str) -> bool:
+    return (path + os.sep).startswith(_ENGINE)
+
+
 def is_authors(filename: str) -> bool:
     """Whether code with this file name belongs to the lesson or its helpers."""
-    return os.path.isabs(filename) and not is_library(filename) and not filename.startswith(_ENGINE)
+    if not os.path.isabs(filename):
+        return filename in archived
+    return not is_library(filename) and not is_engine(filename)
 
 
 def imported_by(sources: Iterable[str]) -> set[str]:

@@ -3,29 +3,30 @@
 import ast
 import builtins
 import ctypes
-import importlib
 import json
 import os
 import subprocess
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from typing import Any
 
 from site_code.run import figures
-from site_code.run.display import output_of
-from site_code.run.records import Failure, Job, Output, Step
+from site_code.run.display import Display
+from site_code.run.records import Failure, Job, Step
 from site_code.run.scripts import Script, assigned_names, script_paths
 from site_code.run.search import Searcher
 from site_code.run.tracebacks import failure_of
 from site_code.run.values import evaluate, free_names
 
 EVENTS = 3  # The descriptor on which a page starts with its pipe for events.
+_FROM_A_WORKER = "[What a worker process displays cannot be shown here.]\n"
 
 
 class Page:
-    def __init__(self, job: Job, root: str, folder: str, cut: bytes) -> None:
+    def __init__(self, job: Job, root: str, folder: str, cut: bytes, display: Display) -> None:
         self.job, self.root, self.folder, self.cut = job, root, folder, cut
         self.pid = os.getpid()
         # Private copies: the lesson may redirect the originals, and its children inherit them.
@@ -35,13 +36,15 @@ class Page:
         paths = script_paths(job, folder)
         self.scripts = {session: Script(job, session, path) for session, path in paths.items()}
         self.step = 0
-        self.shown = 0
+        self.display = display
+        self._marking = threading.RLock()  # A thread of the lesson may display something too.
 
     def tell(self, **event: Any) -> None:
         if os.getpid() != self.pid:  # A fork of the lesson has wandered back into the engine.
             os._exit(0)
-        self.events.write(json.dumps({"step": self.step, **event}) + "\n")
-        self.events.flush()
+        with self._marking:
+            self.events.write(json.dumps({"step": self.step, **event}) + "\n")
+            self.events.flush()
 
     def mark(self, **event: Any) -> None:
         """Tell an event that has a place in the printed text."""
@@ -49,25 +52,23 @@ class Page:
             with suppress(Exception):
                 stream.flush()  # type: ignore[union-attr]
         ctypes.CDLL(None).fflush(None)
-        self.tell(cut=True, **event)
-        os.write(self.stdout, self.cut)
+        if os.getpid() != self.pid:  # Before the lock, which a lost thread may hold.
+            os._exit(0)
+        with self._marking:
+            self.tell(cut=True, **event)
+            os.write(self.stdout, self.cut)
 
-    def show(self, output: Output) -> None:
-        self.mark(output=asdict(output))
-
-    def display(self, *values: object, **_: object) -> None:
-        for value in values:
-            self.shown += 1
-            if output := output_of(value, str(self.shown)):
-                self.show(output)
+    def show(self, **event: Any) -> None:
+        if os.getpid() == self.pid:
+            self.mark(**event)
+            return
+        for output in event.get("outputs", ()):  # A forked worker shares only standard output.
+            print(output["data"] if output["kind"] == "text" else _FROM_A_WORKER, end="")
 
     def run(self) -> Failure | None:
-        figures.viewers.append(self.show)
+        self.display.report = self.show
         if self.job.path.endswith(".ipynb"):
-            builtins.display = self.display  # type: ignore[attr-defined]
-        if any("IPython" in step.code for step in self.job.steps):
-            with suppress(ImportError):  # Outside a kernel, IPython's own prints a `repr`.
-                vars(importlib.import_module("IPython.display"))["display"] = self.display
+            builtins.display = self.display.display  # type: ignore[attr-defined]
         set_later = self._assigned_anywhere()
         current: Script | None = None
         waiting: list[tuple[int, Script | None]] = []
@@ -125,7 +126,7 @@ class Page:
         try:
             with _surroundings(step):
                 if step.kind == "python":
-                    display = _echo if step.interactive else self.display
+                    display = _echo if step.interactive else self.display.last_value
                     self.scripts[step.session].execute(self.step, step, display)
                     figures.show()
                 elif failure := self._run_shell(step):

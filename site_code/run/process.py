@@ -13,12 +13,12 @@ from dataclasses import asdict, replace
 
 import psutil
 
-from site_code.run.entry import run_page
+from site_code.run.entry import Hooks, run_page
 from site_code.run.launch import python_command
 from site_code.run.page import EVENTS
 from site_code.run.records import Failure, Frame, Job, Output, Run, Value
 from site_code.run.scripts import step_at
-from site_code.run.watcher import Watcher
+from site_code.run.transcript import Transcript
 
 STDERR_KEPT = 20_000
 _STACK_DUMP = re.compile(r"(?:Fatal Python error: |Current thread 0x|Thread 0x|Stack \(most)")
@@ -32,8 +32,8 @@ def kill_descendants(pid: int) -> None:
 
 
 class PageProcess:
-    def __init__(self, job: Job, root: str, scratch: str, watcher: Watcher | None) -> None:
-        """With a `watcher`, the page is a fork of this process; without, a new interpreter."""
+    def __init__(self, job: Job, root: str, scratch: str, hooks: Hooks | None) -> None:
+        """With `hooks`, the page is a fork of this process; without, a new interpreter."""
         self.job = job
         self.folder = tempfile.mkdtemp(dir=scratch)
         self.cut = f"\x1e{secrets.token_hex(8)}\x1e".encode()
@@ -44,7 +44,7 @@ class PageProcess:
         self.pipes = {
             read: buffer for (read, _), buffer in zip(pipes.values(), buffers, strict=True)
         }
-        if watcher is None:
+        if hooks is None:
             with open(os.path.join(self.folder, "job.json"), "w", encoding="ascii") as file:
                 json.dump(asdict(job), file)
             command = [*python_command("site_code.run.entry"), root, self.folder, self.cut.decode()]
@@ -56,7 +56,7 @@ class PageProcess:
             os.setpgid(0, 0)
             for target, (_, write) in pipes.items():
                 os.dup2(write, target)
-            run_page(job, root, self.folder, self.cut, watcher)
+            run_page(job, root, self.folder, self.cut, hooks)
         else:
             self.pid = pid
         self.started = time.monotonic()
@@ -124,26 +124,30 @@ class PageProcess:
 
     def _replay(self) -> tuple[Run, int, bool]:
         """The run so far, the step that it reached, and whether it ended properly."""
-        run, step, done, size = Run(), 0, False, 0
+        run, step, done, shown = Run(), 0, False, Transcript()
         texts = iter(self.stdout.split(self.cut))
         for line in self.events.split(b"\n")[:-1]:
             event = json.loads(line)
             step = event["step"]
             text = next(texts, b"") if "cut" in event else b""
-            outputs = [Output("text", text.decode(errors="replace"))] if text else []
-            outputs += [Output(**event["output"])] if "output" in event else []
-            if outputs and "start" not in event:
-                run.outputs.setdefault(step, []).extend(outputs)
-                size += Run({step: outputs}).size
-                if size > self.job.max_output:
-                    return Run(values=run.values, failure=self._too_much_output(step)), step, False
+            if text and "start" not in event:
+                shown.add(step, [Output("text", text.decode(errors="replace"))])
+            outputs = [Output(**each) for each in event.get("outputs", ())]
+            if "clear" in event:
+                shown.clear(step, wait=event["clear"] == "later")
+            elif event.get("update") and event["name"]:
+                shown.update(step, outputs, event["name"])
+            else:
+                shown.add(step, outputs, event.get("name"))
+            if shown.size > self.job.max_output:
+                return Run(values=run.values, failure=self._too_much_output(step)), step, False
             if "value" in event:
                 run.values[step] = Value(**event["value"])
             if "failure" in event:
                 run.failure = Failure.load(event["failure"])
             if "done" in event:
                 run, done = replace(run, **event["done"]), True
-        return run, step, done
+        return replace(run, outputs=shown.outputs()), step, done
 
     def _dumped_frames(self, stderr: str) -> list[Frame]:
         dump = stderr.rpartition("Current thread 0x")[2]

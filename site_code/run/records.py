@@ -37,9 +37,28 @@ class Job:
 
 @dataclass(frozen=True)
 class Output:
-    kind: Literal["text", "html", "svg", "png", "jpeg", "chart"]
-    data: str  # Base64 for PNG and JPEG; for a chart, its picture as SVG.
-    spec: str = ""  # A chart's Vega-Lite JSON.
+    """Something that a block shows.
+
+    A `note` says what could not be shown. `markdown` and `latex` become `html` as soon as they
+    reach the builder, so nothing that checks or publishes a run meets them.
+    """
+
+    kind: Literal[
+        "text",
+        "html",
+        "markdown",
+        "latex",
+        "note",
+        "svg",
+        "png",
+        "jpeg",
+        "gif",
+        "webp",
+        "chart",
+        "plotly",
+    ]
+    data: str  # Base64 for a raster picture; for a chart, its picture as SVG; for Plotly, JSON.
+    spec: str = ""  # A chart's Vega-Lite JSON, a picture's attributes, or where Plotly's script is.
 
 
 @dataclass(frozen=True)

@@ -19,11 +19,11 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
-from site_code.run.entry import enter_project
+from site_code.run.entry import Hooks, enter_project
+from site_code.run.head_start import opens_with_numpy
 from site_code.run.page import EVENTS
 from site_code.run.process import PageProcess, kill_descendants
 from site_code.run.records import Job
-from site_code.run.watcher import Watcher
 
 _PR_SET_CHILD_SUBREAPER = 36
 
@@ -51,8 +51,8 @@ def main() -> None:
     scratch = os.path.realpath(tempfile.mkdtemp(prefix="lessons-"))
     with suppress(BrokenPipeError):
         try:
-            watcher = _preload(request, scratch) if request["fork"] else None
-            _supervise(request, scratch, watcher, lifeline, answer)
+            hooks = _preload(request, scratch) if request["fork"] else None
+            _supervise(request, scratch, hooks, lifeline, answer)
         except ImportError as error:
             answer(error=str(error))
         finally:
@@ -62,42 +62,50 @@ def main() -> None:
     os._exit(0)  # Taking preloaded libraries apart is slow, and of no use.
 
 
-def _preload(request: dict[str, Any], scratch: str) -> Watcher:
-    enter_project(request["root"])
-    watcher = Watcher(request["root"], scratch)
-    watcher.install()
+def _preload(request: dict[str, Any], scratch: str) -> Hooks:
+    hooks = enter_project(request["root"], scratch)
     for name in request["preload"]:
         try:
             importlib.import_module(name)
         except Exception as error:
             raise ImportError(f"`preload` cannot import {name}: {error}") from error
-    # NumPy is safe to fork, and most courses would otherwise import it anew on every page. A page
-    # that touches the environment may be setting it up for that import.
-    codes = ["\n".join(step["code"] for step in job["steps"]) for job in request["jobs"]]
-    uses = sum("numpy" in code for code in codes)
-    if uses > request["processes"] and not any("environ" in code for code in codes):
-        with suppress(Exception):  # The pages will report it.
-            importlib.import_module("numpy")
-    return watcher
+    return hooks
+
+
+def _numpy_from(jobs: list[Job], root: str, processes: int) -> int | None:
+    """The index of the job before which to import NumPy, so that the rest need not each do it.
+
+    An import cannot be undone, so it waits until no job is left that could tell the difference.
+    """
+    first = len(jobs)
+    while first and opens_with_numpy(jobs[first - 1], root):
+        first -= 1
+    return first if len(jobs) - first > processes else None
 
 
 def _supervise(
     request: dict[str, Any],
     scratch: str,
-    watcher: Watcher | None,
+    hooks: Hooks | None,
     lifeline: int,
     answer: Callable[..., None],
 ) -> None:
-    waiting = deque(enumerate(map(Job.load, request["jobs"])))
+    jobs = [Job.load(job) for job in request["jobs"]]
+    waiting = deque(enumerate(jobs))
     running: dict[int, tuple[int, PageProcess]] = {}
     selector = selectors.PollSelector()
     selector.register(lifeline, selectors.EVENT_READ)
-    if watcher:
-        watcher.is_paused = True  # What happens here is no page's doing; each fork resumes it.
+    numpy_from = None
+    if hooks:
+        hooks.watcher.inputs.is_paused = True  # This is no page's doing; each fork resumes it.
+        numpy_from = _numpy_from(jobs, request["root"], request["processes"])
     while waiting or running:
         while waiting and len(running) < request["processes"]:
             index, job = waiting.popleft()
-            process = PageProcess(job, request["root"], scratch, watcher)
+            if index == numpy_from:
+                with suppress(Exception):  # The pages will report it.
+                    importlib.import_module("numpy")
+            process = PageProcess(job, request["root"], scratch, hooks)
             running[process.pid] = index, process
             for pipe in process.pipes:
                 selector.register(pipe, selectors.EVENT_READ, process)

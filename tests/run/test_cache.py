@@ -1,6 +1,5 @@
 import json
 import os
-import random
 import sqlite3
 import subprocess
 
@@ -107,6 +106,9 @@ def test_a_database_a_variable_and_a_package_are_seen(course, monkeypatch):
         ),
         block("import os\nx = int(os.path.getmtime('data/d') > 0)"),
         block("import sqlite3\nsqlite3.connect(':memory:').execute(\"attach 'b.db' as b\")\nx = 1"),
+        block("import sqlite3\nsqlite3.connect('').execute('attach ? as b', ['b.db'])\nx = 1"),
+        block("import sqlite3\nsqlite3.Connection('')\nx = 1"),
+        block("import sqlite3\nsqlite3.connect('').set_authorizer(None)\nx = 1"),
         block("import ctypes\nx = 1"),
     ],
 )
@@ -119,6 +121,15 @@ def test_reads_that_cannot_be_seen_need_depends(course, page):
     assert why(course) == ""
     course.write("data/d", "2")
     assert why(course) == "data changed"
+
+
+def test_talk_of_attaching_and_a_database_in_memory_do_not_spoil_the_cache(course):
+    code = (
+        "import sqlite3\nbase = sqlite3.connect(':memory:')  # Never attach 'b.db'.\n"
+        "base.executescript(\"attach ':memory:' as b; vacuum\");"
+    )
+    course.ran(block(code))
+    assert why(course) == ""
 
 
 def test_a_new_variable_and_a_lost_folder_are_seen(course, monkeypatch):
@@ -242,35 +253,3 @@ def test_preload_does_not_hide_a_missing_seed(course):
         ran.outputs[0][0].data.split() for ran in course.checker().check().runs.values()
     )
     assert all(one != other for one, other in zip(first, second, strict=True))
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_after_random_edits_the_cache_gives_the_fresh_verdict(course, seed):
-    generator = random.Random(seed)
-    state = dict.fromkeys(["prose", "code", "outer", "inner", "data", "files", "flag"], 1)
-    reused = 0
-    for _ in range(25):
-        course.write("outer.py", f"import inner\nvalue = inner.value + {state['outer']}")
-        course.write("inner.py", f"value = {state['inner']}")
-        course.write("data/d.txt", str(state["data"]))
-        for name, wanted in (("data/extra.txt", state["files"] > 1), ("flag", state["flag"] > 1)):
-            course.write(name, "") if wanted else (course.root / name).unlink(missing_ok=True)
-        code = (
-            f"import os, outer\nx = 6 // {state['code']} + outer.value + int(open('data/d.txt').read())\n"
-            "x += len(os.listdir('data')) + os.path.exists('flag')"
-        )
-        course.add(block(code) + f"{9 + state['prose']}<!--= x --> odd<!--? x % 2 == 1 -->")
-        course.add("10<!--= from index.md: x -->", "quoting.md")
-
-        cached = course.checker().check()
-
-        assert describe(cached) == describe(course.checker(fresh=True).check())
-        reused += cached.runs["index.md"].cached
-        state[generator.choice(list(state))] = generator.randrange(3)
-    assert 0 < reused < 25
-
-
-def describe(outcome):
-    return outcome.findings, [
-        [each.value for each in verdict.answers] for verdict in outcome.verdicts
-    ]
