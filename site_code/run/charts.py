@@ -1,6 +1,7 @@
 """An Altair chart as its specification and a picture, both in the page's own text colour."""
 
 import json
+import re
 import sys
 from typing import Any
 
@@ -8,6 +9,8 @@ from site_code.run.records import Output
 
 MEDIA_TYPE = "application/vnd.vegalite"
 INK = "currentColor"
+# A control character in JSON, as \u0002, which aborts the renderer; or an escaped backslash.
+_CONTROL = re.compile(r"(\\\\)|\\(?:u00[01][0-9a-f]|[bf])")
 _LABELS = {"labelColor": INK, "titleColor": INK, "labelFontSize": 12, "titleFontSize": 12}
 _THEME: dict[str, dict[str, Any]] = {
     "axis": {
@@ -47,7 +50,7 @@ def chart_output(specification: dict[str, Any]) -> Output:
         config[part] = {**style, **config.get(part, {})}
     text = json.dumps(spec, separators=(",", ":"), default=str)
     # JSON has no NaN, and a missing value is what Vega-Lite makes of one.
-    spec = json.loads(text, parse_constant=lambda _: None)
+    spec = json.loads(_CONTROL.sub(r"\1", text), parse_constant=lambda _: None)
     if _loads_data(spec):
         raise ValueError("a chart cannot load its data from an address; pass it the data itself")
     svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])

@@ -89,7 +89,7 @@ def test_what_ipython_is_asked_to_show(course):
 @pytest.mark.parametrize("opening", ["", "import IPython"])
 def test_a_value_looks_the_same_with_and_without_ipython(course, opening):
     cases = {
-        having("_repr_svg_", "return b'<svg/>'"): ("svg", "<svg/>"),
+        having("_repr_svg_", "return '<svg/>'"): ("svg", "<svg/>"),
         having("_repr_png_", f"return '{PIXEL}', {{}}"): ("png", PIXEL),
         having("_repr_mimebundle_", "return {'text/plain': 'a'}"): ("text", "a\n"),
         having("_repr_html_", "raise NotImplementedError"): ("text", "<__main__.Thing object>\n"),
@@ -228,7 +228,7 @@ def test_plotly_figures_are_drawn_by_a_script_from_the_site(course):
 def test_output_that_looks_like_a_placeholder_stays_text(course):
     ways = [
         ("print(odd)", ""),
-        *(("print(odd)", f'result="{result}"') for result in ("", "json", "mermaid")),
+        *(("print(odd)", f'result="{result}"') for result in ("", "json", "ansi")),
         ("print(odd + '<!--/lesson-block 5--> 77')", 'html="on"'),
         ("print(odd)", 'html="on" source="tabbed-left"'),
         ("print(odd)", 'source="console"'),
