@@ -8,6 +8,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from site_code.run.fingerprints import digest
+
 FIXED = {
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
@@ -75,22 +77,27 @@ def describe_installs(root: str) -> dict[str, str]:
     for folder, names in sorted(_package_folders().items()):
         has_packages = any(name.endswith(".dist-info") for name in names)
         for name in sorted(names):
-            path, said = os.path.join(folder, name), b""
             with suppress(OSError):
-                if name.endswith(".dist-info"):
-                    if os.path.exists(origin := os.path.join(path, "direct_url.json")):
-                        said = Path(origin).read_bytes()
-                        said += Path(path, "RECORD").read_bytes()
-                elif name.endswith((".pth", ".egg-link")) or name.startswith(_STARTUP_MODULES):
-                    if os.path.getsize(path) < 1_000_000:  # torch's weights are called .pth too.
-                        said = Path(path).read_bytes()
-                elif has_packages and os.path.islink(path):
-                    said = os.fsencode(os.path.realpath(path))
-            if said:
-                # What a run read inside the project is checked there, wherever the project is.
-                key, said = f"the install {name}", said.replace(os.fsencode(root), b".")
-                found[key] = hashlib.sha256(found.get(key, "").encode() + said).hexdigest()[:32]
+                if said := _origin(os.path.join(folder, name), among_packages=has_packages):
+                    # What a run read inside the project is checked there, wherever that is.
+                    key, said = f"the install {name}", said.replace(os.fsencode(root), b".")
+                    found[key] = digest((found.get(key), hashlib.sha256(said).digest()))
     return found
+
+
+def _origin(path: str, *, among_packages: bool) -> bytes:
+    """What an entry in a folder of packages says about where code comes from, if anything."""
+    name = os.path.basename(path)
+    if name.endswith(".dist-info"):
+        if not os.path.exists(address := os.path.join(path, "direct_url.json")):
+            return b""
+        record = Path(path, "RECORD")
+        return Path(address).read_bytes() + (record.read_bytes() if record.exists() else b"")
+    if name.endswith((".pth", ".egg-link")) or name.startswith(_STARTUP_MODULES):
+        with open(path, "rb") as file:
+            start = file.read(4096)
+            return b"" if b"\0" in start else start + file.read()  # torch's weights are .pth too.
+    return os.fsencode(os.path.realpath(path)) if among_packages and os.path.islink(path) else b""
 
 
 def describe_setup() -> dict[str, str]:

@@ -123,6 +123,18 @@ def test_reads_that_cannot_be_seen_need_depends(course, page):
     assert why(course) == "data changed"
 
 
+def test_a_package_rebuilt_with_its_old_version_is_seen_but_weights_are_no_install(
+    course, monkeypatch
+):
+    monkeypatch.setenv("PYTHONPATH", str(course.root.parent))
+    course.write("../own-1.0.dist-info/direct_url.json", '{"url": "file:///own"}')
+    course.ran(block("x = 1"))
+    course.write("../weights.pth", b"PK\0")
+    assert why(course) == ""
+    course.write("../own-1.0.dist-info/RECORD", "own.py,sha256=other,1")
+    assert why(course) == "the install own-1.0.dist-info changed"
+
+
 def test_talk_of_attaching_and_a_database_in_memory_do_not_spoil_the_cache(course):
     code = (
         "import sqlite3\nbase = sqlite3.connect(':memory:')  # Never attach 'b.db'.\n"

@@ -131,6 +131,13 @@ def test_a_page_that_needs_no_ipython_does_not_import_it(course):
     assert course.ran(notebook(*cells), "a.ipynb").outputs[1][0].data == "False False\n"
 
 
+def test_figures_and_displays_need_no_ipython(course):
+    code = "import sys\nsys.modules['IPython'] = None\n" + BARS
+    code += "fig.show()\ndisplay({'text/html': 'a'}, raw=True)"
+    outputs = course.ran(notebook(("code", code)), "a.ipynb").outputs[0]
+    assert [output.kind for output in outputs] == ["plotly", "html"]
+
+
 def test_the_shell_leaves_a_script_as_it_was(course, monkeypatch, tmp_path):
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     monkeypatch.setenv("VIRTUAL_ENV", str(tmp_path / "other"))
