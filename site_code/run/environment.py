@@ -5,7 +5,10 @@ import os
 import platform
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
+
+from site_code.run.fingerprints import digest
 
 FIXED = {
     "PYTHONHASHSEED": "0",
@@ -39,29 +42,69 @@ PLAINEST_MACHINE = {
     "OPENBLAS_CORETYPE": "Nehalem" if _IS_X86 else "ARMV8",
 }
 
+# Python runs these, or what they redirect to, before anything can watch.
+_STARTUP_MODULES = ("__editable__", "_editable_impl_", "sitecustomize.", "usercustomize.")
+
 
 def page_environment(changes: Mapping[str, str] | None = None) -> dict[str, str]:
     return {**os.environ, **FIXED, **(changes or {})}
 
 
+def _package_folders() -> dict[str, list[str]]:
+    """The names in each folder from which packages are imported."""
+    folders = [*sys.path[1:], *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
+    return {folder: os.listdir(folder) for folder in folders if os.path.isdir(folder)}
+
+
 def installed_packages() -> list[str]:
     """Each package as `name-version`, read from folder names: far quicker than its metadata."""
-    folders = [*sys.path[1:], *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
     return sorted(
         {
             name.rpartition(".")[0]
-            for folder in folders
-            if os.path.isdir(folder)
-            for name in os.listdir(folder)
+            for names in _package_folders().values()
+            for name in names
             if name.endswith((".dist-info", ".egg-info"))
         }
     )
 
 
+def describe_installs(root: str) -> dict[str, str]:
+    """Where packages come from when their version does not say, by a name to report.
+
+    That is so for an editable install, a link, and a package built from a folder or a repository.
+    """
+    found: dict[str, str] = {}
+    for folder, names in sorted(_package_folders().items()):
+        has_packages = any(name.endswith(".dist-info") for name in names)
+        for name in sorted(names):
+            with suppress(OSError):
+                if said := _origin(os.path.join(folder, name), among_packages=has_packages):
+                    # What a run read inside the project is checked there, wherever that is.
+                    key, said = f"the install {name}", said.replace(os.fsencode(root), b".")
+                    found[key] = digest((found.get(key), hashlib.sha256(said).digest()))
+    return found
+
+
+def _origin(path: str, *, among_packages: bool) -> bytes:
+    """What an entry in a folder of packages says about where code comes from, if anything."""
+    name = os.path.basename(path)
+    if name.endswith(".dist-info"):
+        if not os.path.exists(address := os.path.join(path, "direct_url.json")):
+            return b""
+        record = Path(path, "RECORD")
+        return Path(address).read_bytes() + (record.read_bytes() if record.exists() else b"")
+    if name.endswith((".pth", ".egg-link")) or name.startswith(_STARTUP_MODULES):
+        with open(path, "rb") as file:
+            start = file.read(4096)
+            return b"" if b"\0" in start else start + file.read()  # torch's weights are .pth too.
+    return os.fsencode(os.path.realpath(path)) if among_packages and os.path.islink(path) else b""
+
+
 def describe_setup() -> dict[str, str]:
     """All that a run depends on beside its steps and what it reads, by a name to report."""
     engine = hashlib.sha256()
-    for file in sorted(Path(__file__).parent.glob("*.py")):
+    here = Path(__file__).parent
+    for file in (*sorted(here.glob("*.py")), here.parent / "parse" / "formulas.py"):
         engine.update(file.read_bytes())
     environment = page_environment()
     return {
