@@ -9,7 +9,6 @@ from dataclasses import replace
 from decimal import Decimal
 
 from site_code.check.agreement import bounds, significant_digits
-from site_code.check.visible import ANSI as ANSI
 from site_code.check.visible import visible_text
 from site_code.parse.blocks import Block, parse_python
 from site_code.parse.headers import is_on

@@ -40,6 +40,7 @@ class Lesson:
     findings: list[Finding] = field(default_factory=list)
     snippets: list[str] = field(default_factory=list)
     claimed: list[Number] = field(default_factory=list)  # Spelt by a claim in their sentence.
+    claimed_sentences: int = 0
 
     @property
     def can_run(self) -> bool:

@@ -7,11 +7,12 @@ from typing import Any
 
 from markdown import Markdown
 
+from site_code.check.visible import as_shown
 from site_code.parse.blocks import Block
 from site_code.parse.headers import HIGHLIGHT_OPTIONS, is_on
 from site_code.publish.fences import Fences, highlight
 from site_code.publish.internals import refile_headings
-from site_code.publish.outputs import as_shown, merged, text_html
+from site_code.publish.outputs import merged, text_html
 from site_code.run.records import Output
 
 # The audit and the search index skip what these enclose.

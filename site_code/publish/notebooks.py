@@ -13,11 +13,12 @@ from pathlib import Path
 from typing import Any
 
 from site_code.check.verdict import Ran
+from site_code.check.visible import as_shown
 from site_code.parse.source import Edit, Source
 from site_code.publish.assets import Assets
 from site_code.publish.blocks import block_frame, shown_source
 from site_code.publish.notebook_writer import notebook_of
-from site_code.publish.outputs import as_shown, merged, preformatted
+from site_code.publish.outputs import merged, preformatted
 from site_code.run.records import Output
 
 

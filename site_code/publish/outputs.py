@@ -7,11 +7,10 @@ from dataclasses import replace
 from html import escape
 from itertools import groupby
 
-from site_code.check.matching import ANSI
+from site_code.check.visible import as_shown
 from site_code.publish.assets import Assets
 from site_code.run.records import Output
 
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 _NUMERIC = re.compile(r"[-+−±]?[$€£]?\d[\d.,]*(?:e[-+]?\d+)?\s?%?(?: (?:to|of) [-+−]?[\d.,]+%?)?")
 _CELL = re.compile(r"<(t[dh])\b([^>]*)>(.*?)(?=</t[dh]>)", re.DOTALL)
 
@@ -28,12 +27,6 @@ def merged(outputs: list[Output]) -> list[Output]:
 def _inert(text: str) -> str:
     # Python-Markdown's placeholders lie between STX and ETX, which no browser shows.
     return text.replace("\x02", "").replace("\x03", "")
-
-
-def as_shown(text: str) -> str:
-    """What a terminal would be left showing: a carriage return starts its line again."""
-    lines = (line.rstrip("\r").rpartition("\r")[2] for line in ANSI.sub("", text).split("\n"))
-    return _CONTROLS.sub("", "\n".join(lines)).rstrip("\n")
 
 
 def text_html(text: str) -> str:

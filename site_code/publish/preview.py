@@ -84,6 +84,6 @@ class Dependencies:
                 if kind in ("file", "depends") and name not in made:
                     files = files_matching(self._root, name) if kind == "depends" else [name]
                     seen[key] = [signature(os.path.join(self._root, file)) for file in files]
-                elif kind in ("stat", "list", "sizes", "modules") and name not in made:
+                elif kind in ("stat", "link", "list", "sizes", "modules") and name not in made:
                     seen[f"{key} {hash(names)}"] = now.of(key, names)
         return seen

@@ -15,7 +15,9 @@ from collections.abc import Collection, Iterable, Mapping
 
 MISSING = "missing"
 ALL_VARIABLES = "="  # No variable can have this name.
-_OWN_FOLDERS = re.compile(r"(?:__pycache__|\.cache|\.site-\d+)/")  # Building a site makes these.
+_OWN_FOLDERS = re.compile(
+    r"(?:__pycache__|\.cache|\.checked-lessons-[0-9a-f]{32})/"
+)  # A build makes these.
 
 
 def digest(text: object) -> str:

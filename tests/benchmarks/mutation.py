@@ -7,6 +7,7 @@ from dataclasses import replace
 from site_code.check.mending import spelling_edits
 from site_code.check.verdict import Ran, judge
 from site_code.commands.editing import new_bytes
+from site_code.parse.reader import Reader
 from site_code.parse.source import Edit
 from site_code.pipeline import Checker
 from site_code.publish.project import load_project
@@ -38,6 +39,7 @@ STRAYS = {
     "alt text": "![About @](a.png)",
     "text fence": "```text\n@\n```",
 }
+ASKED_AGAIN = "strict: sentences asked about once their claims are out"
 STRAY = "73519.28"
 
 
@@ -47,6 +49,9 @@ class Mutator:
         outcome = self.checker.check()
         assert not outcome.findings, "the course must pass before it is spoilt"
         self.runs = outcome.runs
+        site = self.checker.site
+        self.strict = Reader(replace(site, settings=replace(site.settings, unbound="strict")))
+        self.in_vain = []
         self.total, self.caught, self.survivors = Counter(), Counter(), []
 
     def reread(self, lesson, edits, **settings):
@@ -111,6 +116,21 @@ class Mutator:
                 "stray numbers", found == [("unbound-number", STRAY)], f"{lesson.path}: {container}"
             )
 
+    def without_claims(self, lesson):
+        """How many of the sentences that have a claim `unbound: strict` asks about without it."""
+
+        def asked(kept):
+            gone = [each for each in lesson.markers if each.kind == "claim" and each not in kept]
+            edits = [edit for each in gone for edit in by_line(lesson, Edit(*each.span, ""))]
+            text = new_bytes(lesson, [lesson.text.on_disk(edit) for edit in edits]).decode()
+            bare = self.strict.read(replace(lesson.page, generated=text))
+            return [each for each in bare.findings if each.code == "unchecked-claim"]
+
+        in_vain, claimed = asked(lesson.markers), self.strict.read(lesson.page).claimed_sentences
+        self.total[ASKED_AGAIN] += claimed
+        self.caught[ASKED_AGAIN] += len(asked([])) - len(in_vain)
+        self.in_vain += in_vain
+
     def without_markers(self, lesson):
         edits = [edit for each in lesson.markers for edit in by_line(lesson, Edit(*each.span, ""))]
         bare = self.reread(lesson, edits, unbound="match")
@@ -148,11 +168,15 @@ def main():
     for lesson in lessons:
         mutator.numbers(lesson)
         mutator.strays(lesson)
+        mutator.without_claims(lesson)
         if lesson.blocks:
             mutator.without_markers(lesson)
     mutator.claims(lessons)
     for kind, total in sorted(mutator.total.items()):
         print(f"{kind}: {mutator.caught[kind]} of {total} ({mutator.caught[kind] / total:.0%})")
+    print(f"strict: sentences asked about as the course stands: {len(mutator.in_vain)}")
+    if mutator.caught[ASKED_AGAIN] < 0.7 * mutator.total[ASKED_AGAIN]:
+        mutator.survivors.append("too many comparisons without a claim")
     for survivor in mutator.survivors:
         print(f"not caught, {survivor}")
     return bool(mutator.survivors)

@@ -52,7 +52,7 @@ def test_an_ended_builder_leaves_no_process_and_the_old_site(course, how):
     eventually(lambda: all_gone(course))
     assert snapshot(course.root / "site") == before
     assert "New." in course.html("New.")
-    assert not list(course.root.glob(".site-*"))
+    assert not list(course.root.rglob(".checked-lessons-*"))
 
 
 @pytest.mark.parametrize(

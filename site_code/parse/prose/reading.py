@@ -94,6 +94,7 @@ class ProseReader:
         if marker.after_formula:
             zones = self.prose.zones
             sentence = zones[bisect_left(zones, (at,)) - 1]
+        self.lesson.claimed_sentences += sentence not in self.settled
         self.settled.add(sentence)
         near = self.binder.within(
             Span(max(sentence.start, at - 2000), min(sentence.end, at + 2000))

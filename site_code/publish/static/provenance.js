@@ -30,8 +30,13 @@
     const row = document.getElementById(`fact-${fact.dataset.fact}`);
     hide();
     if (!row) return;
-    const [, expression, value, block] = [...row.cells].map((cell) => cell.cloneNode(true).childNodes);
-    card.append(line(...expression, " is ", ...value));
+    const partsOf = (each) => [...each.cells].map((cell) => cell.cloneNode(true).childNodes);
+    // A tuple wraps one formula in an element for each of its items.
+    for (let outer = fact; outer?.matches("[data-fact]"); outer = outer.parentElement) {
+      const [, expression, value] = partsOf(document.getElementById(`fact-${outer.dataset.fact}`));
+      card.prepend(line(...expression, " is ", ...value));
+    }
+    const block = partsOf(row)[3];
     if (block.length) card.append(line("Set in ", ...block));
     card.querySelector("a")?.setAttribute("tabindex", "-1");
     if (withKeys) card.append(line("← → other numbers · Enter: go to the code · Esc: close"));
