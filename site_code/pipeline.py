@@ -2,69 +2,109 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from site_code.check.portability import fragile_findings
-from site_code.check.verdict import Ran, Verdict, in_order, judge
+from site_code.check.verdict import Attempt, Verdict, in_order, judge
 from site_code.parse.finding import Finding, Location
 from site_code.parse.headers import OFF
 from site_code.parse.lesson import Lesson, Page
 from site_code.parse.reader import Reader
 from site_code.parse.settings import Site
+from site_code.project.model import Project
 from site_code.run.cache import Cache, Miss
 from site_code.run.environment import PLAINEST_MACHINE
 from site_code.run.launch import LocalRunner, Runner
 from site_code.run.plan import Plan, make_plan, quoted_page, quotes_by_page
 from site_code.run.records import Job, Run
 
-Runs = Iterator[tuple[int, Run]]
+Arrivals = Iterator[tuple[int, Run]]  # Each run as it ends, with the index of its job.
+Progress = Callable[[Arrivals, int], Arrivals]
 
 
 @dataclass
 class Outcome:
     verdicts: list[Verdict]
-    runs: dict[str, Ran]  # Also of the lessons that were only quoted.
+    runs: dict[str, Attempt]  # By the page's name; also of the lessons that were only quoted.
 
     @property
     def findings(self) -> list[Finding]:
         return in_order([finding for verdict in self.verdicts for finding in verdict.findings])
 
 
-@dataclass
-class Checker:
-    site: Site
-    pages: Sequence[Page]
-    fresh: bool = field(default_factory=lambda: os.environ.get("LESSONS_FRESH", "") not in OFF)
-    runner: Runner | None = None
-    progress: Callable[[Runs, int], Runs] = lambda runs, count: runs
+def _unwatched(arrivals: Arrivals, count: int) -> Arrivals:
+    return arrivals
 
-    def __post_init__(self) -> None:
+
+class Pipeline:
+    """Reads a project's pages once, and gives verdicts on any of them."""
+
+    def __init__(
+        self,
+        project: Project,
+        fresh: bool | None = None,
+        runner: Runner | None = None,
+        progress: Progress = _unwatched,
+    ) -> None:
+        """With `fresh` the cache is not read. It defaults to what `LESSONS_FRESH` says."""
+        self.project, self.runner, self.progress = project, runner, progress
+        self.fresh = os.environ.get("LESSONS_FRESH", "") not in OFF if fresh is None else fresh
+        self.reader = Reader(project.root, project.settings, project.extensions)
+        self.lessons = self._read_all()
+
+    def _read_all(self) -> dict[str, Lesson]:
         # Every page is read even when one is checked: others' quotes are among its steps.
-        self.reader = Reader(self.site)
-        self.lessons = {page.name: self.reader.read(page) for page in self.pages}
-        _refuse_shared_addresses(self.lessons.values())
+        lessons = {page.name: self.reader.read(page) for page in self.project.pages}
+        _refuse_shared_addresses(lessons.values())
+        pending = list(lessons.values()) if self.project.is_lone else []
+        while pending:  # No site lists the pages that a lone one may quote.
+            for name in quotes_by_page([pending.pop()]).keys() - lessons.keys():
+                if (path := self.project.root / name).is_file():
+                    lessons[name] = self.reader.read(Page(name, path, name))
+                    pending.append(lessons[name])
+        return lessons
+
+    def use_cluster(self, scheduler: str) -> None:
+        """Run pages on the workers of the Dask scheduler at this address."""
+        from site_code.run.cluster import Checkout, ClusterRunner
+
+        project = self.project
+        left_out = [*filter(None, [project.output]), *(page.path for page in project.pages)]
+        landmark = project.config_file.name if project.config_file else project.pages[0].name
+        root = os.path.realpath(project.root)
+        checkout = Checkout(root, landmark, tuple(map(project.relative, left_out)))
+        self.runner = ClusterRunner(scheduler, checkout, project.settings.preload)
+
+    def judge(self, attempt: Attempt, others: Mapping[str, Attempt]) -> Verdict:
+        """The verdict on one lesson. `others` holds the lessons that it may quote, by name."""
+        return judge(attempt, others)
+
+    def take(self, lesson: Lesson) -> None:
+        """Check `lesson` from now on, in the place of its page's file if it has one."""
+        self.lessons[lesson.page.name] = lesson
 
     def local_runner(self) -> LocalRunner:
-        settings = self.site.settings
-        return LocalRunner(str(self.site.root), settings.processes, settings.preload)
+        settings = self.project.settings
+        return LocalRunner(str(self.project.root), settings.processes, settings.preload)
 
-    def run_jobs(self, jobs: Sequence[Job], runner: Runner | None = None) -> Runs:
-        """Past the cache. A job with no steps needs no process."""
+    def run_jobs(self, jobs: Sequence[Job], runner: Runner | None = None) -> Arrivals:
+        """Run each job, without reading or filling the cache."""
         yield from ((index, Run()) for index, job in enumerate(jobs) if not job.steps)
         busy = [index for index, job in enumerate(jobs) if job.steps]
         runs = (runner or self.runner or self.local_runner()).run([jobs[index] for index in busy])
         yield from ((busy[place], run) for place, run in self.progress(runs, len(busy)))
 
     def chosen(self, names: Collection[str] | None) -> list[Lesson]:
+        """The lessons among the pages with these names; None stands for all pages."""
         return [
             lesson
             for name, lesson in self.lessons.items()
             if lesson.is_lesson and (names is None or name in names)
         ]
 
-    def reread(self, names: Collection[str] | None, known: Mapping[str, Ran] = {}) -> Outcome:
-        """Check again after an edit. A run in `known` stands if its steps are the same."""
-        self.__post_init__()
+    def reread(self, names: Collection[str] | None, known: Mapping[str, Attempt] = {}) -> Outcome:
+        """Read the files again, and check. A run in `known` stands if its steps are the same."""
+        self.lessons = self._read_all()
         return self.check(names, known=known)
 
     def check(
@@ -72,17 +112,19 @@ class Checker:
         names: Collection[str] | None = None,
         *,
         portable: bool = False,
-        known: Mapping[str, Ran] = {},
+        known: Mapping[str, Attempt] = {},
     ) -> Outcome:
         chosen = self.chosen(names)
-        runs = self._run(self.plans(chosen), known, prune=names is None)
-        outcome = Outcome([judge(runs[lesson.page.name], runs) for lesson in chosen], runs)
+        runs = self._run(
+            self.plans(chosen), known, prune=names is None and not self.project.is_lone
+        )
+        outcome = Outcome([self.judge(runs[lesson.page.name], runs) for lesson in chosen], runs)
         if portable:
             self._compare_elsewhere(outcome)
         return outcome
 
     def plans(self, chosen: Iterable[Lesson]) -> dict[str, Plan]:
-        """For these lessons and the ones that they quote."""
+        """The plans of these lessons and of the ones that they quote, by name."""
         quotes = quotes_by_page(self.lessons.values())
         needed = set()
         for lesson in chosen:
@@ -95,15 +137,15 @@ class Checker:
         }
 
     def _run(
-        self, plans: dict[str, Plan], known: Mapping[str, Ran], *, prune: bool
-    ) -> dict[str, Ran]:
-        cache = Cache(self.site.root, self.site.settings.preload)
-        runs: dict[str, Ran] = {}
+        self, plans: dict[str, Plan], known: Mapping[str, Attempt], *, prune: bool
+    ) -> dict[str, Attempt]:
+        cache = Cache(self.project.root, self.project.settings.preload)
+        runs: dict[str, Attempt] = {}
         misses: list[tuple[str, Miss]] = []
         for name, plan in plans.items():
             lesson = self.lessons[name]
             if not lesson.can_run:
-                runs[name] = Ran(lesson, plan, None)
+                runs[name] = Attempt(lesson, plan, None)
                 continue
             if name in known and known[name].run and known[name].plan.job == plan.job:
                 runs[name] = replace(known[name], lesson=lesson, plan=plan)
@@ -114,7 +156,7 @@ class Checker:
             elif isinstance(found, Miss):
                 misses.append((name, found))
             else:
-                runs[name] = Ran(lesson, plan, found, cached=True)
+                runs[name] = Attempt(lesson, plan, found, cached=True)
         # The slowest first, so that none is left running alone. A new page goes by its length.
         misses.sort(key=lambda miss: (-miss[1].seconds, -len(plans[miss[0]].job.steps)))
         jobs = [plans[name].job for name, _ in misses]
@@ -123,21 +165,39 @@ class Checker:
             name, miss = misses[index]
             run.reads.update(declared[index])
             cache.store(jobs[index], run)
-            runs[name] = Ran(self.lessons[name], plans[name], run, why=miss.reason)
+            runs[name] = Attempt(self.lessons[name], plans[name], run, why=miss.reason)
         if prune:
             cache.prune([plan.job.path for plan in plans.values()])
         return runs
 
     def _compare_elsewhere(self, outcome: Outcome) -> None:
         runner = replace(self.local_runner(), environment=PLAINEST_MACHINE)
-        names = [name for name, ran in outcome.runs.items() if ran.finished]
+        names = [name for name, attempt in outcome.runs.items() if attempt.finished]
         names.sort(key=lambda name: -(outcome.runs[name].run or Run()).seconds)
         there = dict(outcome.runs)
         for index, run in self.run_jobs([there[name].plan.job for name in names], runner):
             there[names[index]] = replace(there[names[index]], run=run)
         for verdict in outcome.verdicts:
-            other = judge(there[verdict.lesson.page.name], there)
+            other = self.judge(there[verdict.lesson.page.name], there)
             verdict.findings = in_order([*verdict.findings, *fragile_findings(verdict, other)])
+
+
+class Checker(Pipeline):
+    """A pipeline for a site and its pages, as `load_project` gives them."""
+
+    def __init__(
+        self,
+        site: Site,
+        pages: Sequence[Page],
+        fresh: bool | None = None,
+        runner: Runner | None = None,
+        progress: Progress = _unwatched,
+    ) -> None:
+        super().__init__(Project.of_site(site, pages), fresh, runner, progress)
+        self.site, self.pages = site, pages
+
+
+Ran, Runs = Attempt, Arrivals  # Their names in the first release.
 
 
 def _refuse_shared_addresses(lessons: Iterable[Lesson]) -> None:

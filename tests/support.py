@@ -122,7 +122,9 @@ class Course:
 
     def parse(self, text, name="index.md"):
         site, _ = load_project(self.root / "mkdocs.yml")
-        return Reader(site).read(Page(name, self.add(text, name), name))
+        return Reader(site.root, site.settings, site.extensions).read(
+            Page(name, self.add(text, name), name)
+        )
 
     def findings(self, text=None, **options):
         if text is not None:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from site_code.check.agreement import agrees, rewritten
+from site_code.check.attempt import Attempt
 from site_code.check.failures import block_location
 from site_code.check.mending import Unmendable, number_edits, text_edits
-from site_code.check.ran import Ran
-from site_code.parse.finding import Finding
+from site_code.parse.finding import Change, Finding
 from site_code.parse.lesson import Lesson
 from site_code.parse.prose.markers import Marker
 from site_code.parse.prose.numbers import Number
@@ -23,13 +23,19 @@ class Answer:
 
     marker: Marker
     value: Value
-    origin: Ran  # Another lesson's, for `from PAGE:`.
+    origin: Attempt  # Another lesson's, for `from PAGE:`.
     finding: Finding | None
 
     @property
     def key(self) -> tuple[Span, str]:
         """The same in each run of a lesson."""
         return self.marker.span, self.marker.expression
+
+    @property
+    def place(self) -> Span:
+        """Of the digits or the text that it judges."""
+        marker = self.marker
+        return marker.number.span if marker.number else marker.code_span or marker.span
 
     @property
     def block(self) -> int | None:
@@ -43,7 +49,7 @@ class Answer:
         return self.value.text
 
 
-def answers_to(lesson: Lesson, marker: Marker, value: Value, origin: Ran) -> list[Answer]:
+def answers_to(lesson: Lesson, marker: Marker, value: Value, origin: Attempt) -> list[Answer]:
     pairs = [(marker, value)]
     if marker.kind == "value" and value.kind == "tuple":
         pairs = list(_items(marker, value))[::-1] or pairs
@@ -98,12 +104,12 @@ def _items(marker: Marker, value: Value) -> Iterator[tuple[Marker, Value]]:
 @dataclass(frozen=True)
 class _Judge:
     lesson: Lesson
-    origin: Ran
+    origin: Attempt
 
     def finding(self, marker: Marker, value: Value) -> Finding | None:
         if fault := _fault(marker, value):
             message, advice = fault
-            return Finding("bad-marker", self.lesson.text.locate(marker.span), message, help=advice)
+            return Finding("bad-marker", self.lesson.locate(marker.span), message, help=advice)
         if marker.kind == "claim":
             return None if value.text == "True" else self._false_claim(marker, value)
         if marker.number:
@@ -122,7 +128,7 @@ class _Judge:
         operands = ", ".join(f"`{source}` is {text}" for source, text in value.operands)
         return Finding(
             "false-claim",
-            self.lesson.text.locate(marker.span),
+            self.lesson.locate(marker.span),
             f"the claim `{marker.expression}` is false" + (f": {operands}" if operands else ""),
             notes=self._notes(value),
             help="if the code is right, change the sentence and its claim to what the run shows",
@@ -143,7 +149,7 @@ class _Judge:
             )
         except Unmendable as reason:
             fix, advice = (), _leave(reason)
-        location = self.lesson.text.locate(marker.subject or marker.span)
+        location = self.lesson.locate(marker.subject or marker.span)
         message = f"the prose says `{marker.code}` but the run gives {live}"
         return Finding("wrong-number", location, message, label, self._notes(value), advice, fix)
 
@@ -157,7 +163,7 @@ def wrong_number(lesson: Lesson, number: Number, value: Decimal, expression: str
         fix, advice = (), _leave(reason)
     written = f"{number.related} {number.relation} " * number.is_bound + number.text
     message = f"the prose says {written} but the run gives {live}"
-    return Finding("wrong-number", lesson.text.locate(number.whole), message, help=advice, fix=fix)
+    return Finding("wrong-number", lesson.locate(number.whole), message, help=advice, fix=fix)
 
 
 def _mend(live: str) -> str:
@@ -168,8 +174,8 @@ def _leave(reason: Unmendable) -> str:
     return f"`lessons fix` leaves this, because {reason}"
 
 
-def _on_disk(lesson: Lesson, edits: list[Edit]) -> tuple[Edit, ...]:
-    placed = [lesson.text.on_disk(edit) for edit in edits]
+def _on_disk(lesson: Lesson, edits: list[Edit]) -> tuple[Change, ...]:
+    placed = [lesson.known_source.on_disk(edit) for edit in edits]
     if not all(placed):
         raise Unmendable("it is not in the page's own file, and other pages may include it")
     return tuple(edit for edit in placed if edit)

@@ -8,7 +8,7 @@ from site_code.run.records import Failure, Frame
 
 
 def block_location(lesson: Lesson, index: int) -> Location:
-    line, _ = lesson.text.place(lesson.blocks[index].span.start)
+    line, _ = lesson.known_source.place(lesson.blocks[index].span.start)
     return line.locate(len(line.text) - len(line.text.lstrip("> \t")), len(line.text))
 
 
@@ -17,10 +17,8 @@ def failure_finding(lesson: Lesson, plan: Plan, failure: Failure) -> Finding:
         lines = lesson.blocks[plan.blocks[frame.step]].code_lines
         start, end = lines[min(frame.line, len(lines)) - 1]
         if frame.width and start + frame.column < end:
-            return lesson.text.locate(
-                Span(start + frame.column, start + frame.column + frame.width)
-            )
-        return lesson.text.locate(Span(end - len(lesson.text.text[start:end].lstrip()), end))
+            return lesson.locate(Span(start + frame.column, start + frame.column + frame.width))
+        return lesson.locate(Span(end - len(lesson.source_text[start:end].lstrip()), end))
 
     def describe(frame: Frame) -> str:
         inside = f", in {frame.function}" if frame.function not in ("", "<module>") else ""
@@ -36,7 +34,7 @@ def failure_finding(lesson: Lesson, plan: Plan, failure: Failure) -> Finding:
     elif failure.step in plan.blocks:
         location = block_location(lesson, plan.blocks[failure.step])
     elif failure.step in markers:
-        location = lesson.text.locate(markers[failure.step].span)
+        location = lesson.locate(markers[failure.step].span)
     else:
         location = Location(lesson.path)
     notes = []

@@ -118,7 +118,7 @@ def spelt_by(block: Block) -> Iterator[str]:
         return
     pending: list[ast.AST] = []
     with suppress(SyntaxError, ValueError, RecursionError):
-        pending.append(parse_python(block.code))
+        pending.append(parse_python(block.python))
     while pending:
         match node := pending.pop():
             case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as value)):

@@ -35,7 +35,7 @@ def number_edits(
     """Edits of the lesson's text that make `number` say `value`. Raises Unmendable."""
     _refuse_form(number, value)
     if number.value:  # A written zero is a placeholder.
-        _refuse_unit(lesson.text.text, number, value, expression)
+        _refuse_unit(lesson.source_text, number, value, expression)
     return spelling_edits(lesson, number, value)
 
 
@@ -96,7 +96,7 @@ def _refuse_unit(text: str, number: Number, value: Decimal, expression: str) -> 
 
 def spelling_edits(lesson: Lesson, number: Number, value: Decimal) -> list[Edit]:
     """As `number_edits`, but asks only whether the source can be edited, not whether it should."""
-    text = lesson.text.text
+    text = lesson.source_text
     written = text[slice(*number.span)]
     if _figures(html.unescape(written)) != _figures(number.digits):
         raise Unmendable("markup splits it")
@@ -119,7 +119,7 @@ def _figures(text: str) -> str:
 
 
 def _sign_edits(lesson: Lesson, number: Number, negative: bool) -> list[Edit]:
-    text = lesson.text.text
+    text = lesson.source_text
     if negative == number.negative:
         return []
     # A hyphen in code and formulas; in prose, the true minus if the page uses it already.
@@ -149,9 +149,9 @@ def _sign_edits(lesson: Lesson, number: Number, negative: bool) -> list[Edit]:
 def text_edits(lesson: Lesson, marker: Marker, text: str) -> list[Edit]:
     """Edits that make the code or the emphasis before a marker say `text`. Raises Unmendable."""
     span = marker.code_span
-    if not span or lesson.text.text[slice(*span)].split() != (marker.code or "").split():
+    if not span or lesson.source_text[slice(*span)].split() != (marker.code or "").split():
         raise Unmendable("markup splits it")
-    is_in_tags = marker.is_emphasis or lesson.text.text[span.start - 1] == ">"
+    is_in_tags = marker.is_emphasis or lesson.source_text[span.start - 1] == ">"
     if (
         not text.strip()
         or re.search("[`\n]", text)

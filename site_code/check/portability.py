@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from site_code.check.failures import block_location
-from site_code.check.verdict import Ran, Verdict
+from site_code.check.verdict import Attempt, Verdict
 from site_code.check.visible import visible_text
 from site_code.parse.finding import Finding
 
@@ -15,8 +15,8 @@ MAX_LINES = 5  # For one block: after these, the cause is plain.
 
 def fragile_findings(here: Verdict, there: Verdict) -> Iterator[Finding]:
     lesson = here.lesson
-    if here.ran.finished and not there.ran.finished:
-        for failure in there.ran.stoppers():
+    if here.attempt.finished and not there.attempt.finished:
+        for failure in there.attempt.stoppers():
             message = f"the page fails {ELSEWHERE}: {failure.message}"
             yield Finding("fragile-number", failure.location, message, help=_ADVICE)
     others = {answer.key: answer for answer in there.answers}
@@ -25,12 +25,14 @@ def fragile_findings(here: Verdict, there: Verdict) -> Iterator[Finding]:
         if other is None or not (answer.finding or other.finding) or answer.spelt == other.spelt:
             continue
         marker = answer.marker
-        location = lesson.text.locate(marker.number.whole if marker.number else marker.span)
+        location = lesson.locate(marker.number.whole if marker.number else marker.span)
         message = f"`{marker.expression}` is {answer.spelt} here but {other.spelt} {ELSEWHERE}"
         yield Finding("fragile-number", location, message, help=_ADVICE)
-    if here.ran.finished and there.ran.finished:
+    if here.attempt.finished and there.attempt.finished:
         for index in range(len(lesson.blocks)):
-            pairs = zip_longest(_lines(here.ran, index), _lines(there.ran, index), fillvalue="")
+            pairs = zip_longest(
+                _lines(here.attempt, index), _lines(there.attempt, index), fillvalue=""
+            )
             for ours, theirs in [pair for pair in pairs if pair[0] != pair[1]][:MAX_LINES]:
                 message = f"this block prints {ours[:120]!r} here but {theirs[:120]!r} {ELSEWHERE}"
                 yield Finding(
@@ -38,5 +40,5 @@ def fragile_findings(here: Verdict, there: Verdict) -> Iterator[Finding]:
                 )
 
 
-def _lines(ran: Ran, block: int) -> list[str]:
-    return "".join(map(visible_text, ran.outputs[block])).splitlines()
+def _lines(attempt: Attempt, block: int) -> list[str]:
+    return "".join(map(visible_text, attempt.outputs[block])).splitlines()

@@ -5,8 +5,8 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import Any
 
+from site_code.check.records import Record, full_message, report_of
 from site_code.check.verdict import Verdict
 from site_code.parse.finding import Finding, Location
 
@@ -102,31 +102,10 @@ def text_report(findings: Sequence[Finding], paint: Paint = _plain) -> str:
     return "\n\n".join(parts)
 
 
-def _full_message(finding: Finding) -> str:
-    cell = finding.location
-    place = f"cell {cell.cell}, line {cell.cell_line}: " if cell.cell else ""
-    return place + finding.message + (f" ({finding.label})" if finding.label else "")
-
-
 def json_report(verdicts: Sequence[Verdict], findings: Sequence[Finding]) -> str:
-    def record(finding: Finding) -> dict[str, Any]:
-        where = finding.location
-        return {
-            "code": finding.code,
-            "path": where.path,
-            "line": where.line,
-            "column": where.column,
-            "message": _full_message(finding),
-            "notes": finding.notes,
-            "help": finding.help,
-            **({"cell": where.cell, "cell_line": where.cell_line} if where.cell else {}),
-        }
-
-    pages = [
-        {"path": verdict.lesson.path, "cached": verdict.ran.cached, **verdict.counts()}
-        for verdict in verdicts
-    ]
-    return json.dumps({"findings": list(map(record, findings)), "pages": pages}, indent=2)
+    report = report_of(verdicts, findings)
+    parts = {"findings": report.findings, "pages": report.pages}
+    return json.dumps(parts, default=Record.as_json, indent=2)
 
 
 def github_annotation(finding: Finding, path: str) -> str:
@@ -136,6 +115,6 @@ def github_annotation(finding: Finding, path: str) -> str:
         return re.sub(f"[%\r\n{special}]", lambda match: f"%{ord(match[0]):02X}", text)
 
     where = finding.location
-    lines = [_full_message(finding), *finding.notes, *([finding.help] if finding.help else [])]
+    lines = [full_message(finding), *finding.notes, *([finding.help] if finding.help else [])]
     properties = f"file={escaped(path, ':,')},line={where.line},col={where.column}"
     return f"::error {properties},title={finding.code}::{escaped(chr(10).join(lines))}"

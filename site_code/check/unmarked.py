@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 
 from site_code.check.answers import Answer
-from site_code.check.ran import Ran
+from site_code.check.attempt import Attempt
 from site_code.parse.finding import Finding
 from site_code.parse.lesson import Lesson
 from site_code.parse.prose.numbers import Number
@@ -44,17 +44,17 @@ def _outside(numbers: Iterable[Number], spans: Sequence[Span]) -> Iterator[Numbe
             yield number
 
 
-def judge_unmarked(ran: Ran, unmarked: Sequence[Number]) -> tuple[list[Finding], int]:
+def judge_unmarked(attempt: Attempt, unmarked: Sequence[Number]) -> tuple[list[Finding], int]:
     """The findings, and how many numbers passed by matching."""
-    lesson = ran.lesson
+    lesson = attempt.lesson
     findings, matched = [], 0
     for numbers, advice in ((unmarked, _MARK), (lesson.unmarkable, _PASTE)):
         for number in numbers:
             if lesson.settings.wants_markers and advice is _MARK:
                 findings.append(_unbound(lesson, number, "has no marker", advice))
-            elif not ran.finished:
+            elif not attempt.finished:
                 continue  # The failure is the finding.
-            elif ran.sources.hold(number):
+            elif attempt.sources.hold(number):
                 matched += 1
             else:
                 message = "is neither printed by this page nor in its code"
@@ -66,5 +66,5 @@ def _unbound(lesson: Lesson, number: Number, message: str, advice: str) -> Findi
     if number.decimal_comma:
         message = number.decimal_fault
         advice = f"write {number.with_own_decimal_sign()}, or set `locale`"
-    location = lesson.text.locate(number.whole)
+    location = lesson.locate(number.whole)
     return Finding("unbound-number", location, f"{number.text} {message}", help=advice)

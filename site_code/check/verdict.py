@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from site_code.check.answers import Answer as Answer
 from site_code.check.answers import answers_to
-from site_code.check.ran import Ran as Ran
+from site_code.check.attempt import Attempt as Attempt
 from site_code.check.unmarked import judge_unmarked, left_unmarked
 from site_code.parse.finding import Finding
 from site_code.parse.lesson import Lesson
@@ -17,15 +17,22 @@ from site_code.run.plan import quoted_page
 
 @dataclass
 class Verdict:
-    ran: Ran
+    attempt: Attempt
     findings: list[Finding] = field(default_factory=list)
     answers: list[Answer] = field(default_factory=list)
     matched: int = 0
+    examples: int = 0  # Those whose written output was compared.
+    unchecked: int = 0  # Numbers that passed only because nothing speaks against them.
     unmarked: list[Number] = field(default_factory=list)  # Without those that a tuple binds.
 
     @property
     def lesson(self) -> Lesson:
-        return self.ran.lesson
+        return self.attempt.lesson
+
+    @property
+    def ran(self) -> Attempt:
+        """`attempt`, by its name in the first release."""
+        return self.attempt
 
     def counts(self) -> dict[str, int]:
         kinds = [answer.marker.kind for answer in self.answers]
@@ -34,17 +41,20 @@ class Verdict:
             "matched": self.matched,
             "exempt": sum(marker.kind == "exempt" for marker in self.lesson.markers),
             "claims": kinds.count("claim"),
+            "pinned": kinds.count("pin"),
+            "examples": self.examples,
+            "unchecked": self.unchecked,
         }
 
 
-def judge(ran: Ran, others: Mapping[str, Ran]) -> Verdict:
+def judge(attempt: Attempt, others: Mapping[str, Attempt]) -> Verdict:
     """`others` holds the lessons that this one may quote, by name."""
-    lesson = ran.lesson
-    verdict = Verdict(ran, [*lesson.findings, *ran.stoppers()])
+    lesson = attempt.lesson
+    verdict = Verdict(attempt, [*lesson.findings, *attempt.stoppers()])
     for marker in lesson.markers:
         if marker.kind == "exempt":
             continue
-        origin = others.get(quoted_page(lesson, marker)) if marker.page else ran
+        origin = others.get(quoted_page(lesson, marker)) if marker.page else attempt
         if origin is None:
             verdict.findings.append(_no_such_lesson(lesson, marker, others))
             continue
@@ -57,7 +67,7 @@ def judge(ran: Ran, others: Mapping[str, Ran]) -> Verdict:
     verdict.findings += [answer.finding for answer in verdict.answers if answer.finding]
     verdict.unmarked = left_unmarked(lesson, verdict.answers)
     if lesson.is_lesson and lesson.settings.unbound != "ignore":
-        findings, verdict.matched = judge_unmarked(ran, verdict.unmarked)
+        findings, verdict.matched = judge_unmarked(attempt, verdict.unmarked)
         verdict.findings += findings
     verdict.findings = in_order(verdict.findings)
     return verdict
@@ -71,15 +81,15 @@ def in_order(findings: list[Finding]) -> list[Finding]:
     )
 
 
-def _no_such_lesson(lesson: Lesson, marker: Marker, others: Mapping[str, Ran]) -> Finding:
+def _no_such_lesson(lesson: Lesson, marker: Marker, others: Mapping[str, Attempt]) -> Finding:
     wanted = quoted_page(lesson, marker)
     meant = suggestion(wanted, others)
     advice = "name a published page with blocks, by its path from this page's folder"
     advice += f"; did you mean the one at {meant}?" if meant else ""
     message = f"there is no lesson at {wanted}"
-    return Finding("bad-marker", lesson.text.locate(marker.span), message, help=advice)
+    return Finding("bad-marker", lesson.locate(marker.span), message, help=advice)
 
 
 def _unanswered(lesson: Lesson, marker: Marker) -> Finding:
     message = "the run gave no value for this marker, so it was not checked"
-    return Finding("bad-marker", lesson.text.locate(marker.span), message)
+    return Finding("bad-marker", lesson.locate(marker.span), message)

@@ -8,13 +8,14 @@ import click
 
 from site_code.check.agreement import bounds, significant_digits
 from site_code.check.report import counted, printable
-from site_code.check.verdict import Ran, judge
-from site_code.commands.editing import apply
-from site_code.commands.terminal import paint, show_findings
+from site_code.check.verdict import Attempt, judge
+from site_code.commands.terminal import paint, show_findings, write_or_show
+from site_code.edit.changes import Rewrite
+from site_code.parse.finding import Change
 from site_code.parse.lesson import Lesson
 from site_code.parse.prose.numbers import Number
 from site_code.parse.source import Edit
-from site_code.pipeline import Checker
+from site_code.pipeline import Pipeline
 from site_code.run.plan import make_plan
 from site_code.run.records import Run, Step, Value
 
@@ -56,9 +57,9 @@ def choose(number: Number, found: Value, counters: set[str]) -> Choice:
     return Choice(expression)
 
 
-def _insertion(lesson: Lesson, number: Number, expression: str) -> Edit | None:
+def _insertion(lesson: Lesson, number: Number, expression: str) -> Change | None:
     """After the number, or after the code or formula that it ends."""
-    text, end = lesson.text.text, number.whole.end
+    text, end = lesson.source_text, number.whole.end
     if number.is_enclosed:
         closer = re.compile(r"(?:\\,|\\%|[^`$<\n\d])*?(?:</code>|`+|\$|\\\))").match(text, end)
         if not closer:
@@ -66,30 +67,30 @@ def _insertion(lesson: Lesson, number: Number, expression: str) -> Edit | None:
         end = closer.end()
     elif re.match(r"\](?![(\[])", text[end : end + 2]):  # The text of `[0.8]` may be its label.
         end += f"{text[number.whole.start - 1 : end + 1]}:" in text
-    return lesson.text.on_disk(Edit(end, end, f"<!--= {expression} -->"))
+    return lesson.known_source.on_disk(Edit(end, end, f"<!--= {expression} -->"))
 
 
-def run_bind(checker: Checker, names: list[str] | None, *, only_show: bool) -> int:
-    chosen = checker.chosen(names)
+def run_bind(pipeline: Pipeline, names: list[str] | None, *, only_show: bool) -> int:
+    chosen = pipeline.chosen(names)
     stoppers = [
-        each for lesson in chosen for each in Ran(lesson, make_plan(lesson), None).stoppers()
+        each for lesson in chosen for each in Attempt(lesson, make_plan(lesson), None).stoppers()
     ]
     lessons = [lesson for lesson in chosen if lesson.can_run and lesson.unmarked]
     plans = [
         make_plan(lesson, searches=[(each.span.start, _search(each)) for each in lesson.unmarked])
         for lesson in lessons
     ]
-    runs: dict[int, Run] = dict(checker.run_jobs([plan.job for plan in plans]))
+    runs: dict[int, Run] = dict(pipeline.run_jobs([plan.job for plan in plans]))
     changes, lines, doubts = [], [], 0
     for index, (lesson, plan) in enumerate(zip(lessons, plans, strict=True)):
         if runs[index].failure:
-            stoppers += Ran(lesson, plan, runs[index]).stoppers()
+            stoppers += Attempt(lesson, plan, runs[index]).stoppers()
             continue
         edits = []
         loops = (re.findall(r"\bfor ([\w, ()]+) in\b", block.code) for block in lesson.blocks)
         counters = set(re.findall(r"\w+", " ".join(each for found in loops for each in found)))
         own = replace(lesson, markers=[marker for marker in lesson.markers if not marker.page])
-        left = {number.span for number in judge(Ran(own, plan, runs[index]), {}).unmarked}
+        left = {number.span for number in judge(Attempt(own, plan, runs[index]), {}).unmarked}
         for number in sorted(lesson.unmarked, key=lambda number: number.span):
             if number.span not in left:
                 continue
@@ -105,12 +106,12 @@ def run_bind(checker: Checker, names: list[str] | None, *, only_show: bool) -> i
             else:
                 doubts += 1
                 story = f"is left: {choice.doubt or f'mark it with `{choice.expression}` yourself'}"
-            place = paint(str(lesson.text.locate(number.span)), "green" if edit else "yellow")
+            place = paint(str(lesson.locate(number.span)), "green" if edit else "yellow")
             lines.append(f"{place}: {printable(f'{number.text} {story}')}")
-        changes.append((lesson, edits))
-    apply(changes, only_show=only_show)
+        changes.append(Rewrite(lesson, edits))
+    write_or_show(changes, only_show=only_show)
     show_findings(stoppers)
-    count = sum(len(edits) for _, edits in changes)
+    count = sum(len(each.changes) for each in changes)
     done = f"{'would bind' if only_show else 'bound'} {counted(count, 'number')}"
     click.echo("\n".join([*lines, done + f"; {doubts} left without a marker" * bool(doubts)]))
-    return 1 if stoppers or (not only_show and checker.reread(names).findings) else 0
+    return 1 if stoppers or (not only_show and pipeline.reread(names).findings) else 0

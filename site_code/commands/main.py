@@ -1,14 +1,12 @@
 """The `lessons` command: its arguments and its exit status."""
 
-import os
 import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
-from site_code.check.report import github_annotation, json_report, summary
-from site_code.commands.terminal import Project, show_findings
+from site_code.commands.terminal import open_pages
 from site_code.parse.finding import CannotCheck
 
 _paths = click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(path_type=Path))
@@ -21,6 +19,9 @@ _config = click.option(
 )
 _jobs = click.option(
     "-j", "--jobs", type=click.IntRange(1), metavar="N", help="Run this many pages at once."
+)
+_python = click.option(
+    "--python", metavar="PATH", help="Run the pages in this interpreter, which needs no engine."
 )
 _scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run pages on this Dask cluster.")
 _diff = click.option("--diff", is_flag=True, help="Show the edits, and change no file.")
@@ -43,7 +44,7 @@ class _Lessons(click.Group):
 @click.group(cls=_Lessons, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="checked-lessons")
 def main() -> None:
-    """Keep the numbers in a course's prose true to its code.
+    """Keep the numbers in a page's prose true to its code.
 
     Exit status: 0 if all is well, 1 if there are findings, 2 if the job could not be done.
     """
@@ -62,6 +63,7 @@ def main() -> None:
     help="For people, for programs, or as annotations on a pull request.",
 )
 @_jobs
+@_python
 @click.option(
     "--portable",
     is_flag=True,
@@ -70,31 +72,14 @@ def main() -> None:
 @_scheduler
 @click.option("-v", "--verbose", is_flag=True, help="Say why each page ran, and for how long.")
 def check(paths: list[Path], form: str, portable: bool, verbose: bool, **options: Any) -> None:
-    """Check the lessons without building the site.
+    """Run pages, and check their prose against the runs.
 
-    Each PATH is a page or a folder of pages. With none, the whole site is checked.
+    Each PATH is a page or a folder of pages: a notebook, Markdown, Quarto, reST or a script with
+    cells. With none, the site here is checked, and the pages that pyproject.toml lists.
     """
-    project = Project(**options)
-    outcome = project.checker.check(project.names(paths), portable=portable)
-    findings = outcome.findings
-    for _, ran in sorted(outcome.runs.items()) if verbose else ():
-        if ran.run and ran.plan.job.steps:
-            story = f"ran in {ran.run.seconds:.1f} s, because {ran.why}" if ran.why else "cached"
-            click.echo(f"{ran.lesson.path}: {story}", err=form == "json")
-    if form == "json":
-        click.echo(json_report(outcome.verdicts, findings))
-    else:
-        if form == "github":
-            root = project.checker.site.root
-            workspace = os.environ.get("GITHUB_WORKSPACE", "")
-            top = workspace if workspace and root.is_relative_to(workspace) else root
-            for finding in findings:
-                path = os.path.relpath(root / finding.location.path, top)
-                click.echo(github_annotation(finding, path))
-        else:
-            show_findings(findings)
-        click.echo(summary(outcome.verdicts, findings))
-    sys.exit(1 if findings else 0)
+    from site_code.commands.check import run_check
+
+    sys.exit(run_check(open_pages(paths, **options), form, portable=portable, verbose=verbose))
 
 
 @main.command()
@@ -102,15 +87,16 @@ def check(paths: list[Path], form: str, portable: bool, verbose: bool, **options
 @_config
 @_diff
 @_jobs
+@_python
 def fix(paths: list[Path], diff: bool, **options: Any) -> None:
-    """Rewrite wrong marked numbers, in the format they have.
+    """Rewrite wrong marked or pinned numbers in the form they have, and wrong outputs.
 
     Claims are never touched. False ones are listed, with the sentences to reread.
     """
     from site_code.commands.fix import run_fix
 
-    project = Project(**options)
-    sys.exit(run_fix(project.checker, project.names(paths), only_show=diff))
+    selections = open_pages(paths, **options)
+    sys.exit(max(run_fix(each.pipeline, each.names, only_show=diff) for each in selections))
 
 
 @main.command()
@@ -118,6 +104,7 @@ def fix(paths: list[Path], diff: bool, **options: Any) -> None:
 @_config
 @_diff
 @_jobs
+@_python
 def bind(paths: list[Path], diff: bool, **options: Any) -> None:
     """Add a marker to each number that has exactly one source.
 
@@ -126,8 +113,8 @@ def bind(paths: list[Path], diff: bool, **options: Any) -> None:
     """
     from site_code.commands.bind import run_bind
 
-    project = Project(**options)
-    sys.exit(run_bind(project.checker, project.names(paths), only_show=diff))
+    selections = open_pages(paths, **options)
+    sys.exit(max(run_bind(each.pipeline, each.names, only_show=diff) for each in selections))
 
 
 @main.command()
@@ -135,6 +122,7 @@ def bind(paths: list[Path], diff: bool, **options: Any) -> None:
 @click.argument("setting", metavar="NAME=VALUES")
 @_config
 @_jobs
+@_python
 @_scheduler
 def vary(page: Path, setting: str, **options: Any) -> None:
     """Rerun a page with other values, and count how often each claim holds.
@@ -148,11 +136,10 @@ def vary(page: Path, setting: str, **options: Any) -> None:
     """
     from site_code.commands.vary import run_vary
 
-    project = Project(**options)
-    names = project.names([page]) or []
-    if len(names) != 1:
+    selection, *others = open_pages([page], **options)
+    if others or len(names := selection.names or []) != 1:
         raise CannotCheck(f"{page} is a folder; name one page")
-    sys.exit(run_vary(project.checker, names[0], setting))
+    sys.exit(run_vary(selection.pipeline, names[0], setting))
 
 
 @main.command()

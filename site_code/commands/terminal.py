@@ -1,18 +1,19 @@
-"""What the commands share: opening the project, showing progress, showing findings."""
+"""What the commands share: opening projects, and showing progress, findings and edits."""
 
+import difflib
 import os
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from site_code.check.report import text_report
-from site_code.parse.finding import CannotCheck, Finding
-from site_code.parse.settings import suggestion
-from site_code.pipeline import Checker, Runs
-from site_code.publish.project import load_project
+from site_code.edit.changes import Rewrite, write
+from site_code.parse.finding import Finding
+from site_code.parse.source import NEWLINE
+from site_code.pipeline import Arrivals
+from site_code.selection import Selection, select
 
 
 def paint(text: str, colour: str) -> str:
@@ -25,47 +26,48 @@ def show_findings(findings: Sequence[Finding]) -> None:
         click.echo(text_report(findings, paint) + "\n")
 
 
-def _progress(runs: Runs, count: int) -> Runs:
+def write_or_show(rewrites: Sequence[Rewrite], *, only_show: bool) -> None:
+    """Make the edits, or with `only_show` print them as a diff."""
+    if not only_show:
+        write(rewrites)
+        return
+    for rewrite in rewrites:
+        if not rewrite.changes:
+            continue
+        file = rewrite.lesson.known_source.file
+        old, new = NEWLINE.split(file.text), NEWLINE.split(rewrite.text)
+        names = (f"a/{file.path}", f"b/{file.path}")
+        for line in difflib.unified_diff(old, new, *names, n=1, lineterm=""):
+            colour = {"+": "green", "-": "red", "@": "cyan"}.get(line[0])
+            click.echo(paint(line, colour) if colour else line)
+        click.echo()
+
+
+def _progress(arrivals: Arrivals, count: int) -> Arrivals:
     hidden = not count or not sys.stderr.isatty()
     with click.progressbar(
-        runs, length=count, label="running", show_pos=True, file=sys.stderr, hidden=hidden
+        arrivals, length=count, label="running", show_pos=True, file=sys.stderr, hidden=hidden
     ) as bar:
         yield from bar
 
 
-class Project:
-    def __init__(
-        self,
-        config_file: Path | None,
-        jobs: int | None,
-        fresh: bool = False,
-        scheduler: str | None = None,
-    ) -> None:
-        site, pages = load_project(config_file)
-        if jobs:
-            site = replace(site, settings=replace(site.settings, jobs=jobs))
-        self.checker = Checker(site, pages, progress=_progress)
-        self.checker.fresh |= fresh
+def open_pages(
+    paths: Sequence[Path],
+    config_file: Path | None,
+    jobs: int | None,
+    python: str | None,
+    fresh: bool = False,
+    scheduler: str | None = None,
+) -> list[Selection]:
+    """The pages that a command's arguments select."""
+    if python and scheduler:
+        raise click.UsageError("--python and --scheduler cannot go together: workers use their own")
+    settings = {"jobs": jobs} if jobs else {}
+    selections = select(
+        paths, config_file=config_file, python=python, fresh=fresh, settings=settings
+    )
+    for selection in selections:
+        selection.pipeline.progress = _progress
         if scheduler:
-            from site_code.run.cluster import ClusterRunner
-
-            paths = [site.relative(page.path) for page in pages]
-            self.checker.runner = ClusterRunner(scheduler, site, paths)
-
-    def names(self, paths: Sequence[Path]) -> list[str] | None:
-        """The pages at or under `paths`; None stands for all."""
-        if not paths:
-            return None
-        site = self.checker.site
-        pages = {page.name: page.path.resolve() for page in self.checker.pages}
-        names = []
-        for path in paths:
-            places = [(base / path).resolve() for base in (Path(), site.root, site.docs)]
-            place = next((each for each in places if each.exists()), places[0])
-            found = [name for name, page in pages.items() if page.is_relative_to(place)]
-            if not found:
-                meant = suggestion(str(path), [site.relative(page) for page in pages.values()])
-                hint = f"; did you mean {meant}?" if meant else ""
-                raise CannotCheck(f"the site publishes no page at {path}{hint}")
-            names += found
-        return names
+            selection.pipeline.use_cluster(scheduler)
+    return selections

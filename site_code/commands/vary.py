@@ -9,13 +9,13 @@ from decimal import Decimal
 import click
 
 from site_code.check.report import counted, printable
-from site_code.check.verdict import Answer, Ran, judge
+from site_code.check.verdict import Answer, Attempt, judge
 from site_code.commands.terminal import paint, show_findings
 from site_code.parse.blocks import parse_python
 from site_code.parse.finding import CannotCheck, Finding
 from site_code.parse.lesson import Lesson
 from site_code.parse.prose.markers import Marker
-from site_code.pipeline import Checker
+from site_code.pipeline import Pipeline
 from site_code.run.plan import make_plan
 from site_code.run.records import Job
 from site_code.run.scripts import assigned_names
@@ -110,13 +110,13 @@ def _report(lesson: Lesson, answers: dict[Marker, list[Answer]], runs: int) -> N
         if markers:
             click.echo(paint(title, "blue"))
             for marker in sorted(markers, key=lambda marker: marker.span):
-                click.echo(f"  {lesson.text.locate(marker.span)}: {line(answers[marker], runs)}")
+                click.echo(f"  {lesson.locate(marker.span)}: {line(answers[marker], runs)}")
             click.echo()
 
 
-def run_vary(checker: Checker, page: str, setting: str) -> int:
+def run_vary(pipeline: Pipeline, page: str, setting: str) -> int:
     name, values = read_setting(setting)
-    lesson = checker.lessons[page]
+    lesson = pipeline.lessons[page]
     # What other lessons compute does not vary with this one.
     lesson = replace(lesson, markers=[marker for marker in lesson.markers if not marker.page])
     plan = make_plan(lesson)
@@ -125,10 +125,10 @@ def run_vary(checker: Checker, page: str, setting: str) -> int:
         return 1
     answers: dict[Marker, list[Answer]] = {}
     failures: dict[int, Finding] = {}
-    for index, run in checker.run_jobs([with_value(plan.job, name, value) for value in values]):
-        ran = Ran(lesson, plan, run)
-        faults = ran.stoppers()
-        for answer in judge(ran, {}).answers:
+    for index, run in pipeline.run_jobs([with_value(plan.job, name, value) for value in values]):
+        attempt = Attempt(lesson, plan, run)
+        faults = attempt.stoppers()
+        for answer in judge(attempt, {}).answers:
             answers.setdefault(answer.marker, []).append(answer)
             faults += (
                 [answer.finding] if answer.finding and answer.finding.code == "bad-marker" else []

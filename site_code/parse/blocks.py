@@ -4,15 +4,13 @@ import ast
 import re
 import warnings
 from dataclasses import dataclass
+from typing import Literal
 
 from site_code.parse.fences import Fence
-from site_code.parse.finding import Finding
 from site_code.parse.headers import PYTHON
-from site_code.parse.source import Cell, Source, Span
+from site_code.parse.source import Source, Span
 
 _PROMPTS = {"pycon": re.compile(r"(?:>>>|\.\.\.)(?: |$)"), "console": re.compile(r"[$%] ")}
-_MAGIC = re.compile(r"\s*(?:[\w, ]+=\s*)?([%!]\S*)|\s*(\?+[\w.]+|[\w.]+\?+)\s*$")
-_HARMLESS_MAGIC = re.compile(r"\s*%(?:matplotlib\s+inline\s*(?:#.*)?$|pip\s)")
 
 
 @dataclass(frozen=True)
@@ -22,9 +20,20 @@ class Block:
     span: Span
     prefix: str
     shown: str  # As the author wrote it.
-    code: str  # As it runs: without prompts and magics.
+    code: str  # As it runs: without prompts.
     code_lines: tuple[Span, ...]  # Where each line of `code` stands.
-    is_cell: bool = False
+    is_cell: bool = False  # Published as a notebook's cell.
+    # A "cell" has IPython's meaning, and an "example" that of one `>>>` statement in doctest.
+    mode: Literal["script", "cell", "example"] = "script"
+    may_raise: bool = False  # An exception is its output, and the page goes on.
+    hides_output: bool = False
+    stored: str = ""  # The output that the file holds from an earlier run, as plain text.
+    without_magics: str | None = None  # For a cell that is not plain Python, line for line.
+
+    @property
+    def python(self) -> str:
+        """The code as `ast` can read it."""
+        return self.code if self.without_magics is None else self.without_magics
 
     @property
     def session(self) -> str:
@@ -53,49 +62,7 @@ def block_of_fence(source: Source, fence: Fence) -> Block:
     )
 
 
-def block_of_cell(source: Source, cell: Cell) -> tuple[Block, list[Finding]]:
-    lines = [source.lines[row].text for row in cell.rows]
-    shown = "\n".join(lines)
-    findings = []
-    # A line is a magic only if Python rejects it: `% 2` may just continue an expression.
-    while (row := _rejected_row(lines)) is not None and (magic := _MAGIC.match(lines[row])):
-        if not _HARMLESS_MAGIC.match(lines[row]):
-            line = source.lines[cell.rows[row]]
-            findings.append(
-                Finding(
-                    "bad-fence",
-                    line.locate(magic.start(magic.lastindex or 0), len(line.text)),
-                    f"the IPython magic `{magic[1] or magic[2]}` cannot be run",
-                    help="write plain Python; only `%matplotlib inline` and `%pip` are skipped",
-                )
-            )
-        indent = lines[row].removesuffix(lines[row].lstrip())
-        last = row
-        while lines[last].endswith("\\") and last + 1 < len(lines):
-            last += 1
-        lines[row : last + 1] = [indent + "pass" if indent else "", *[""] * (last - row)]
-    alt = cell.data["metadata"].get("alt")
-    spans = tuple(source.span(range(row, row + 1)) for row in cell.rows)
-    options = {"alt": str(alt)} if alt else {}
-    if re.search("(?:remove|hide)[-_]input", str(cell.data["metadata"].get("tags"))):
-        options["source"] = ""
-    span = source.span(cell.rows)
-    return Block("python", options, span, "", shown, "\n".join(lines), spans, True), findings
-
-
 def parse_python(code: str) -> ast.Module:
     """Parse without printing warnings, which belong to the run."""
     with warnings.catch_warnings(action="ignore"):
         return ast.parse(code)
-
-
-def _rejected_row(lines: list[str]) -> int | None:
-    if not any(map(_MAGIC.match, lines)):
-        return None
-    try:
-        parse_python("\n".join(lines))
-    except SyntaxError as error:
-        return min(error.lineno or 1, len(lines)) - 1
-    except (ValueError, RecursionError, MemoryError):
-        pass  # The run reports these.
-    return None

@@ -8,6 +8,9 @@ Code = Literal[
     "false-claim",
     "unbound-number",
     "unchecked-claim",
+    "stale-number",
+    "lost-pin",
+    "wrong-output",
     "bad-marker",
     "bad-fence",
     "block-failed",
@@ -30,6 +33,7 @@ class Location:
     width: int = 0
     cell: int = 0
     cell_line: int = 0
+    end: tuple[int, int] | None = None  # The line and column just past the last character.
 
     def __str__(self) -> str:
         if self.cell:
@@ -37,12 +41,14 @@ class Location:
         return f"{self.path}:{self.line}"
 
 
-class Edit(NamedTuple):
-    """Put `text` in the place of the characters from `start` up to `end`."""
+class Change(NamedTuple):
+    """An edit of a file on disk."""
 
     start: int
     end: int
     text: str
+    first: tuple[int, int]  # The line and column of `start`,
+    last: tuple[int, int]  # and of `end`.
 
 
 @dataclass(frozen=True)
@@ -53,7 +59,7 @@ class Finding:
     label: str = ""  # Stands beside the underline.
     notes: tuple[str, ...] = ()
     help: str = ""
-    fix: tuple[Edit, ...] = ()  # Of the text of the file at `location`.
+    fix: tuple[Change, ...] = ()  # Of the file at `location`.
 
 
 class Refused(Exception):

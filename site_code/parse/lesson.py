@@ -5,18 +5,18 @@ from pathlib import Path
 
 from site_code.parse.blocks import Block
 from site_code.parse.fences import Fence
-from site_code.parse.finding import Finding
+from site_code.parse.finding import Finding, Location
 from site_code.parse.prose.markers import Marker
 from site_code.parse.prose.numbers import Number
 from site_code.parse.settings import Settings
-from site_code.parse.source import Source, Span
+from site_code.parse.source import Edit, Source, Span
 
 
 @dataclass(frozen=True)
 class Page:
-    """A file that the site publishes."""
+    """A file to check."""
 
-    name: str  # Relative to the docs folder.
+    name: str  # Relative to the docs folder; for a lone page, to the root.
     path: Path
     address: str  # Of its HTML file, relative to the built site.
     generated: str | None = None  # The text of a page that another plugin made.
@@ -41,6 +41,8 @@ class Lesson:
     snippets: list[str] = field(default_factory=list)
     claimed: list[Number] = field(default_factory=list)  # Spelt by a claim in their sentence.
     claimed_sentences: int = 0
+    has_body: bool = False  # Whether a generator reads the page itself, as it does Markdown.
+    substitutions: list[Edit] = field(default_factory=list)  # To make when it is published.
 
     @property
     def can_run(self) -> bool:
@@ -49,7 +51,16 @@ class Lesson:
         )
 
     @property
-    def text(self) -> Source:
-        """The source of a lesson that is known to have been read."""
+    def known_source(self) -> Source:
+        """The source of a lesson whose page could be read."""
         assert self.source is not None
         return self.source
+
+    text = known_source  # Its name in the first release.
+
+    @property
+    def source_text(self) -> str:
+        return self.known_source.text
+
+    def locate(self, span: Span) -> Location:
+        return self.known_source.locate(span)

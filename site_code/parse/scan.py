@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from site_code.parse.blocks import block_of_cell, block_of_fence
+from site_code.parse.blocks import block_of_fence
+from site_code.parse.dialects.base import Dialect
 from site_code.parse.fences import Fence, find_fences
 from site_code.parse.finding import CannotCheck, Finding, Location, Refused
-from site_code.parse.formulas import mathml
 from site_code.parse.headers import RENDER_ONLY
 from site_code.parse.lesson import Lesson
-from site_code.parse.probe import Probe
-from site_code.parse.processors import slot
 from site_code.parse.prose import comparisons
 from site_code.parse.prose.backstop import Backstop
+from site_code.parse.prose.formulas import mathml
+from site_code.parse.prose.html import read_prose
 from site_code.parse.prose.markers import OPENER, Marker, find_markers, formula_margin
 from site_code.parse.prose.notation import ANY_WORD, ENGLISH, Notation, notation_of
 from site_code.parse.prose.numbers import Number
@@ -26,48 +26,55 @@ from site_code.parse.settings import MAX_MARKS
 from site_code.parse.source import Edit, Source, Span, edited
 
 _PASTED = ("text", "txt", "plain", "plaintext", "output")
+_FENCE_WITH_OPTIONS = re.compile(r"(?:``|~~)[^`~\n]{0,200}[={:]|(?:```|~~~)\s?\w{1,20}\s\w")
 _COSTLY = {"numbers": re.compile(r"\d+(?:\.\d+)?"), "backticks": re.compile("`")}
 
 
-def scan(lesson: Lesson, probe: Probe) -> None:
-    source = lesson.text
-    config = probe.site.extensions.get("pymdownx.superfences", {})
+def may_be_lesson(lesson: Lesson, text: str) -> bool:
+    """A quick look, which spares a site's plain pages from being rendered for the parser."""
+    return (
+        lesson.is_lesson
+        or lesson.settings.wants_markers
+        or bool(OPENER.search(text) or _FENCE_WITH_OPTIONS.search(text))
+    )
+
+
+def scan(lesson: Lesson, dialect: Dialect) -> None:
+    source = lesson.known_source
     fences: list[Fence] = []
     markers: list[Marker] = []
-    edits: list[Edit] = []
+    edits = [Edit(*block.span, "<hr>") for block in lesson.blocks]
+    for block in lesson.blocks:
+        here = Span(block.span.start, block.span.start)
+        alt = _pasted(block.options.get("alt", ""), 0, notation_of(lesson.settings.locale))
+        lesson.unmarkable += [replace(each, span=here, whole=here) for each in alt]
     for cell in source.cells:
-        start, end = source.span(cell.rows)
         if cell.is_code:
-            block, findings = block_of_cell(source, cell)
-            lesson.blocks.append(block)
-            lesson.findings += findings
-            alt = _pasted(block.options.get("alt", ""), 0, notation_of(lesson.settings.locale))
-            lesson.unmarkable += [each.placed(lambda _, at=start: Span(at, at)) for each in alt]  # type: ignore[misc]
-            edits.append(Edit(start, end, "<hr>"))
             continue
-        for fence in find_fences(source, cell.rows, config):
+        start, end = source.span(cell.rows)
+        for fence in dialect.fences(source, cell.rows):
             span = source.span(fence.rows)
             markers += find_markers(source, Span(start, span.start))
-            edits.append(Edit(*span, slot(fence.prefix, len(fences))))
+            edits.append(Edit(*span, dialect.slot(fence.prefix, len(fences))))
             fences.append(fence)
             start = span.end
         markers += find_markers(source, Span(start, end))
-    always = source.is_notebook or lesson.settings.wants_markers
+    always = lesson.is_lesson or lesson.settings.wants_markers
     if not (always or markers or any(fence.header.runs for fence in fences)):
         return
     for index, marker in enumerate(markers):
         # Under a display formula the tag needs a paragraph of its own, or the formula is none.
-        margin = formula_margin(source, marker) if probe.has_formulas else None
+        margin = formula_margin(source, marker) if dialect.has_formulas else None
         start, parting = margin or (marker.span.start, "")
         edits.append(Edit(start, marker.span.end, parting + marker_tag(index)))
 
-    tracer = _render(lesson, probe, source.text, edits)
+    tracer = _render(lesson, dialect, source.text, edits)
     prose, backstop = tracer.prose, Backstop(source.text, markers)
     lost = False
     for index, fence in enumerate(fences):
         where = prose.fences.get(index, "code")
         if where != "comment" or not backstop.is_inert(source.starts[fence.rows.start]):
-            _take_fence(lesson, probe, fence, shown=not where)
+            _take_fence(lesson, dialect, fence, shown=not where)
             lost |= not fence.closed
     lesson.blocks.sort(key=lambda block: block.span)
     if prose.swallowed_by:
@@ -99,7 +106,7 @@ def _bad_formulas(source: Source, prose: Prose) -> Iterator[Finding]:
             yield Finding("bad-page", source.locate(Span(start, start + len(line))), str(error))
 
 
-def _render(lesson: Lesson, probe: Probe, text: str, edits: list[Edit]) -> Tracer:
+def _render(lesson: Lesson, dialect: Dialect, text: str, edits: list[Edit]) -> Tracer:
     blanked = edited(text, [Edit(a, b, " " * (b - a)) for a, b, _ in edits])
     for kind, pattern in _COSTLY.items():
         if len(blanked) > MAX_MARKS and len(pattern.findall(blanked)) > MAX_MARKS:
@@ -109,7 +116,7 @@ def _render(lesson: Lesson, probe: Probe, text: str, edits: list[Edit]) -> Trace
     words = ANY_WORD + f"|{comparisons.WORDS}" * (lesson.settings.unbound == "strict")
     text, untagged = tagged(text, edits, words)
     try:
-        return Tracer(blanked, probe.read(text), untagged)
+        return Tracer(blanked, read_prose(dialect.html(text)), untagged)
     except CannotCheck:
         raise
     except Exception as error:
@@ -118,8 +125,8 @@ def _render(lesson: Lesson, probe: Probe, text: str, edits: list[Edit]) -> Trace
         raise Refused(Finding("bad-page", Location(lesson.path), message)) from None
 
 
-def _take_fence(lesson: Lesson, probe: Probe, fence: Fence, *, shown: bool) -> None:
-    source, header = lesson.text, fence.header
+def _take_fence(lesson: Lesson, dialect: Dialect, fence: Fence, *, shown: bool) -> None:
+    source, header = lesson.known_source, fence.header
     line, line_start = source.lines[fence.rows.start], source.starts[fence.rows.start]
     if header.runs and not shown and not header.fault:
         fault = "this fence would not be run: it is indented, so it counts as an example"
@@ -142,21 +149,21 @@ def _take_fence(lesson: Lesson, probe: Probe, fence: Fence, *, shown: bool) -> N
     elif shown:
         lesson.fences.append(fence)
         if header.runs:
-            _take_rendered_markdown(lesson, probe, fence)
+            _take_rendered_markdown(lesson, dialect, fence)
         elif header.language.lower() in _PASTED:
             for start, end in fence.body:
                 lesson.unmarkable += _pasted(source.text[start:end], start)
 
 
-def _take_rendered_markdown(lesson: Lesson, probe: Probe, fence: Fence) -> None:
+def _take_rendered_markdown(lesson: Lesson, dialect: Dialect, fence: Fence) -> None:
     """An `md` fence shows its content as prose too, but cannot hold steps."""
     if not fence.body:
         return
     lines = []
     for start, end in fence.body:
-        line, column = lesson.text.place(start)
-        lines.append(line._replace(text=lesson.text.text[start:end], offsets=line.offsets[column:]))
-    inner = Source(lesson.text.file, lines, [])
+        line, column = lesson.known_source.place(start)
+        lines.append(line.cut(column, column + end - start))
+    inner = Source(lesson.known_source.file, lines, [])
     fences = list(find_fences(inner, range(len(lines)), {}))
     steps = [inner.span(each.rows) for each in fences if each.header.runs]
     steps += [Span(*match.span()) for match in OPENER.finditer(inner.text)]
@@ -164,8 +171,8 @@ def _take_rendered_markdown(lesson: Lesson, probe: Probe, fence: Fence) -> None:
         message = "an `md` fence only renders, so this would not be run"
         advice = "move it out of the fence, or take `exec` off the fence"
         lesson.findings.append(Finding("bad-fence", inner.locate(span), message, help=advice))
-    edits = [Edit(*inner.span(each.rows), slot(each.prefix, 0)) for each in fences]
-    tracer = _render(lesson, probe, inner.text, edits)
+    edits = [Edit(*inner.span(each.rows), dialect.slot(each.prefix, 0)) for each in fences]
+    tracer = _render(lesson, dialect, inner.text, edits)
     for number in find_numbers(tracer.prose.text, notation_of(lesson.settings.locale)):
         lesson.written += number.numerals
         if not number.is_name:

@@ -14,8 +14,8 @@ MEGABYTE = 1_000_000
 MAX_SOURCE = 5 * MEGABYTE
 MAX_MARKS = 120_000  # Of numbers, and of backticks, in one page's prose.
 MAX_SNIPPETS = 5_000  # Included into one page.
-PAGE_SETTINGS = ("unbound", "timeout", "depends", "downloads", "locale")
-UNBOUND = ("match", "error", "strict", "ignore")
+PAGE_SETTINGS = ("unbound", "timeout", "depends", "downloads", "locale", "workdir", "doctest")
+UNBOUND = ("match", "error", "strict", "likely", "ignore")
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,8 @@ class Settings:
     install: str = ""
     depends: tuple[str, ...] | None = None  # An empty list still vouches for the page.
     locale: str = ""
+    workdir: str = "root"
+    doctest: bool = False
 
     @property
     def wants_markers(self) -> bool:
@@ -88,8 +90,10 @@ def _is_locale(value: object) -> bool:
 
 
 _RULES: dict[str, tuple[Callable[[object], bool], str]] = {
-    "unbound": (lambda value: value in UNBOUND, "strict, match, error or ignore"),
+    "unbound": (lambda value: value in UNBOUND, "likely, strict, match, error or ignore"),
     "locale": (_is_locale, 'a locale in quotes, such as "de" or "pt-BR"'),
+    "workdir": (lambda value: value in ("root", "page"), "root or page"),
+    "doctest": (lambda value: isinstance(value, bool), "true or false"),
     "timeout": (_positive, "a positive number of seconds"),
     "max_output": (_positive, "a positive number of megabytes"),
     "jobs": (

@@ -1,17 +1,15 @@
 """A page's text as the parser sees it, and the way back to the bytes on disk."""
 
-import json
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from site_code.parse.finding import Edit as Edit
-from site_code.parse.finding import Finding, Location, Refused
+from site_code.parse.finding import Change, Finding, Location, Refused
 from site_code.parse.settings import MAX_SOURCE, MEGABYTE
 
 NEWLINE = re.compile(r"\r\n|\r|\n")
@@ -20,6 +18,14 @@ NEWLINE = re.compile(r"\r\n|\r|\n")
 class Span(NamedTuple):
     start: int
     end: int
+
+
+class Edit(NamedTuple):
+    """Put `text` in the place of the characters from `start` up to `end`."""
+
+    start: int
+    end: int
+    text: str
 
 
 def edited(text: str, edits: Iterable[Edit]) -> str:
@@ -40,6 +46,11 @@ class File:
     @cached_property
     def line_starts(self) -> list[int]:
         return [0, *(match.end() for match in NEWLINE.finditer(self.text))]
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """The line and column of an offset in `text`."""
+        row = bisect_right(self.line_starts, offset)
+        return row, offset - self.line_starts[row - 1] + 1
 
     def lines(self) -> list["Line"]:
         return [
@@ -78,17 +89,24 @@ class Line(NamedTuple):
     cell: int = 0
     cell_line: int = 0
 
+    def cut(self, start: int, end: int | None = None) -> "Line":
+        """The part of the line from `start` to `end`, which still knows its place in the file."""
+        text = self.text[start:end]
+        start = min(start, len(self.text))
+        return self._replace(text=text, offsets=self.offsets[start : start + len(text) + 1])
+
     def locate(self, column: int = 0, width: int = 0) -> Location:
         column = min(column, len(self.text))
-        offset = self.offsets[column]
-        row = bisect_right(self.file.line_starts, offset)
+        width = min(width, len(self.text) - column)
+        row, on_disk = self.file.position(self.offsets[column])
         return Location(
             path=self.file.path,
             line=row,
-            column=offset - self.file.line_starts[row - 1] + 1,
+            column=on_disk,
+            end=self.file.position(self.offsets[column + max(width, 0)]),
             quote=self.text,
             quote_column=column + 1,
-            width=min(width, len(self.text) - column),
+            width=width,
             cell=self.cell,
             cell_line=self.cell_line,
         )
@@ -100,7 +118,6 @@ class Cell:
 
     rows: range
     is_code: bool = False
-    data: Mapping[str, Any] = field(default_factory=dict)  # A notebook's own record of the cell.
 
 
 @dataclass(frozen=True)
@@ -110,6 +127,7 @@ class Source:
     file: File
     lines: list[Line]
     cells: list[Cell]
+    editor: Callable[[File, Edit, str], Edit | None] = lambda *_: None  # Its format's `edit`.
 
     @cached_property
     def text(self) -> str:
@@ -121,6 +139,7 @@ class Source:
 
     @property
     def is_notebook(self) -> bool:
+        """For programs written against the first release. The engine never asks."""
         return self.file.path.endswith(".ipynb")
 
     def span(self, rows: range) -> Span:
@@ -132,24 +151,19 @@ class Source:
 
     def locate(self, span: Span) -> Location:
         line, column = self.place(span.start)
-        return line.locate(column, span.end - span.start)
+        location = line.locate(column, span.end - span.start)
+        last, end = self.place(span.end)
+        if last is line or last.file is not line.file or span.end > len(self.text):
+            return location
+        return replace(
+            location, end=max(last.file.position(last.offsets[end]), location.end or (1, 1))
+        )
 
-    def on_disk(self, edit: Edit) -> Edit | None:
+    def on_disk(self, edit: Edit) -> Change | None:
         """An edit of this text as an edit of its file, or None if the text is not the file's own."""
         (first, start), (last, end) = self.place(edit.start), self.place(edit.end)
         if first.file is not self.file or last.file is not self.file:
             return None
-        text, data = edit.text, self.file.text
-        begin, finish = first.offsets[start], last.offsets[end]
-        if self.is_notebook:
-            text = json.dumps(text, ensure_ascii=data.isascii() and "\\u" in data)[1:-1]
-            if edit.end > edit.start:  # The next character may be in the next string of the list.
-                before = last.offsets[end - 1]
-                finish = before + (
-                    1 if data[before] != "\\" else 6 if data[before + 1] == "u" else 2
-                )
-            if '"' in re.sub(r"\\.", "", data[begin:finish]):
-                return None
-        elif data[begin:finish] != self.text[edit.start : edit.end]:
-            return None
-        return Edit(begin, finish, text)
+        placed = Edit(first.offsets[start], last.offsets[end], edit.text)
+        made = self.editor(self.file, placed, self.text[edit.start : edit.end])
+        return made and Change(*made, self.file.position(made.start), self.file.position(made.end))

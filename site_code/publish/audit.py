@@ -35,12 +35,12 @@ def audit(path: str, html: str, verdict: Verdict | None) -> Iterator[Finding]:
     for index, block in enumerate(lesson.blocks):
         if anchors[anchor(index)] != 1:
             message = f"this block was rendered {anchors[anchor(index)]} times, not once"
-            yield Finding("bad-fence", lesson.text.locate(block.span), message, help=moved)
+            yield Finding("bad-fence", lesson.locate(block.span), message, help=moved)
     facts = set(re.findall(r'<span class="live-[\w -]+" data-fact="(\d+)"', shown))
     for index, answer in enumerate(verdict.answers):
         if str(index) not in facts:
             message = "what this marker checked is not in the rendered page"
-            yield Finding("bad-marker", lesson.text.locate(answer.marker.span), message, help=moved)
+            yield Finding("bad-marker", lesson.locate(answer.marker.span), message, help=moved)
     if lesson.settings.unbound == "ignore":
         return
     accounted = Counter(lesson.written)
@@ -50,7 +50,7 @@ def audit(path: str, html: str, verdict: Verdict | None) -> Iterator[Finding]:
         accounted.subtract(number.numerals)
         if all(accounted[digits] >= 0 for digits in number.numerals):
             continue
-        if lesson.settings.wants_markers or not verdict.ran.sources.hold(number):
+        if lesson.settings.wants_markers or not verdict.attempt.sources.hold(number):
             yield finding(
                 "unbound-number", f"the rendered page shows {number.text}, which was not checked"
             )

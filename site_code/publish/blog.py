@@ -7,8 +7,8 @@ from typing import Any
 from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.pages import Page
 
+from site_code.project.plugin_list import Entry
 from site_code.publish.internals import resolve_posts
-from site_code.publish.plugin_list import Entry
 
 
 def place_posts(files: Files, config: Any, plugins: list[Entry]) -> None:

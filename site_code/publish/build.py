@@ -7,19 +7,20 @@ from typing import Any
 from mkdocs.structure.files import File, Files
 from mkdocs.structure.pages import Page as MkDocsPage
 
-from site_code.check.verdict import Ran, Verdict, in_order
+from site_code.check.verdict import Attempt, Verdict, in_order
 from site_code.parse.finding import Finding
-from site_code.parse.formulas import with_mathml
 from site_code.parse.lesson import Page
+from site_code.parse.prose.formulas import with_mathml
 from site_code.parse.settings import Site
-from site_code.pipeline import Checker
+from site_code.pipeline import Pipeline
+from site_code.project.mkdocs_site import page_of, published_pages
+from site_code.project.model import Project
 from site_code.publish.assets import SCRIPT, STYLE, Assets
 from site_code.publish.audit import audit
 from site_code.publish.blog import first_of_series, is_made_by_blog
 from site_code.publish.excerpts import Excerpts
 from site_code.publish.labels import exempt_labels
 from site_code.publish.page import LessonPage
-from site_code.publish.project import page_of, published_pages
 
 
 class Build:
@@ -28,10 +29,12 @@ class Build:
         self.assets = Assets(site.root, config.site_dir)
         # The blog settles what its own pages say only as they are rendered.
         settled = (file for file in files if not is_made_by_blog(file))
-        self.checker = Checker(site, published_pages(settled, config, drafts=drafts))
+        self.pipeline = Pipeline(
+            Project.of_site(site, published_pages(settled, config, drafts=drafts))
+        )
         self.excerpts = Excerpts()
         self.verdicts: dict[str, Verdict] = {}
-        self.runs: dict[str, Ran] = {}
+        self.runs: dict[str, Attempt] = {}
         self.late_findings: list[Finding] = []  # Those that only the rendered page shows.
         self.pages: dict[str, LessonPage] = {}
         self._only_labels: set[str] = set()
@@ -49,7 +52,7 @@ class Build:
         return [each for name, each in self.verdicts.items() if name not in self._only_labels]
 
     def check(self, names: list[str] | None = None) -> None:
-        outcome = self.checker.check(names, known=self.runs)
+        outcome = self.pipeline.check(names, known=self.runs)
         self.runs.update(outcome.runs)
         self.verdicts.update({verdict.lesson.page.name: verdict for verdict in outcome.verdicts})
 
@@ -70,23 +73,23 @@ class Build:
         return self.pages[name]
 
     def _is_checked(self, name: str, markdown: str) -> bool:
-        lesson = self.checker.lessons.get(name)
+        lesson = self.pipeline.lessons.get(name)
         if lesson is None:
             return False
-        is_markdown = lesson.source and not lesson.source.is_notebook
-        return not is_markdown or lesson.body.split() == markdown.split()
+        return not lesson.has_body or lesson.body.split() == markdown.split()
 
     def _check_anew(self, page: MkDocsPage, markdown: str) -> None:
         file, name = page.file, page.file.src_uri
-        if name in self.checker.lessons:
-            source = self.checker.lessons[name].page
+        if name in self.pipeline.lessons:
+            source = self.pipeline.lessons[name].page
         elif is_made_by_blog(file):  # Its front matter may hold settings.
             source = page_of(file, self.config)
         else:
             source = Page(name, Path(self.site.docs, name), file.dest_uri, generated="")
-        lesson = self.checker.lessons[name] = self.checker.reader.read(source, markdown)
+        lesson = self.pipeline.reader.read(source, markdown)
         if exempt_labels(lesson, page) and is_made_by_blog(file):
             self._only_labels.add(name)
+        self.pipeline.take(lesson)
         self.verdicts.pop(name, None)
         self.check([name])
 

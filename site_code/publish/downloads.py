@@ -4,9 +4,9 @@ import re
 import textwrap
 from collections.abc import Callable, Iterator
 
-from site_code.check.verdict import Ran
+from site_code.check.verdict import Attempt
 from site_code.parse.blocks import Block
-from site_code.parse.processors import SLOT, slot
+from site_code.parse.dialects.processors import SLOT, slot
 from site_code.parse.source import Edit, edited
 from site_code.publish.dressing import bare_edits
 from site_code.run.fingerprints import MISSING
@@ -30,9 +30,9 @@ _SITE_ONLY = re.compile(
 )
 
 
-def cells_of(ran: Ran, resolve: Callable[[str], str]) -> list[Cell]:
+def cells_of(attempt: Attempt, resolve: Callable[[str], str]) -> list[Cell]:
     """`resolve` turns a link's target into one that works away from the site's sources."""
-    lesson, source = ran.lesson, ran.lesson.text
+    lesson, source = attempt.lesson, attempt.lesson.known_source
     count = len(lesson.blocks)
     examples = [
         Edit(*source.span(fence.rows), slot(fence.prefix, index))
@@ -114,8 +114,8 @@ def _code(block: Block) -> str:
     return code
 
 
-def install_note(ran: Ran, command: str) -> Cell:
-    run = ran.run or Run()
+def install_note(attempt: Attempt, command: str) -> Cell:
+    run = attempt.run or Run()
     versions = dict(run.versions)
     python = versions.pop("Python", "")
     pins = " ".join(f"{name}=={version.partition('+')[0]}" for name, version in versions.items())
@@ -130,7 +130,7 @@ def install_note(ran: Ran, command: str) -> Cell:
     ]
     if files:
         note += f" It also reads these files of the course: `{'`, `'.join(files)}`."
-    if len({block.session for block in ran.lesson.blocks}) > 1:
+    if len({block.session for block in attempt.lesson.blocks}) > 1:
         note += " On the page some blocks have separate namespaces; here they share one."
     return "markdown", note
 

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from html import escape
 
 from site_code.check.verdict import Verdict
+from site_code.parse.dialects.processors import slot
 from site_code.parse.lesson import Lesson
-from site_code.parse.processors import slot
 from site_code.parse.prose.markers import Marker, formula_margin
 from site_code.parse.prose.tags import LABEL
 from site_code.parse.source import Edit, Span, edited
-from site_code.publish.notebooks import attachment_edits
 
 _SPACES = re.compile(r"(?<=[^\s|*+>-])[ \t]+\Z")
 _LINE_BREAK = re.compile(r"[ \t]*\n[> \t]*\Z")
@@ -27,12 +26,12 @@ def _removed(text: str, span: Span, *, follows_number: bool = False) -> Span:
 
 
 def _under_formula(lesson: Lesson, marker: Marker) -> tuple[int, str] | None:
-    return formula_margin(lesson.text, marker) if marker.after_formula else None
+    return formula_margin(lesson.known_source, marker) if marker.after_formula else None
 
 
 def _link_edits(lesson: Lesson, subjects: list[Span]) -> Iterator[Edit]:
     """The text of `[Figure 5]` is its label too, and would not be with an element inside it."""
-    text = lesson.text.text
+    text = lesson.source_text
     labels = {label.lower() for label in LABEL.findall(text)}
     for link in _SHORT_LINK.finditer(text) if labels else ():
         label = re.sub("<!--.*?-->", "", link[1])
@@ -42,7 +41,7 @@ def _link_edits(lesson: Lesson, subjects: list[Span]) -> Iterator[Edit]:
 
 def bare_edits(lesson: Lesson) -> Iterator[Edit]:
     """These take the markers out, and put a slot in each block's place."""
-    source = lesson.text
+    source = lesson.known_source
     for span in lesson.dead_markers:
         yield Edit(*span, "")
     for marker in lesson.markers:
@@ -53,12 +52,12 @@ def bare_edits(lesson: Lesson) -> Iterator[Edit]:
             yield Edit(*_removed(source.text, marker.span, follows_number=follows_number), "")
     for index, block in enumerate(lesson.blocks):
         yield Edit(*block.span, slot(block.prefix, index))
-    yield from attachment_edits(source)
+    yield from lesson.substitutions
 
 
 def dressed(verdict: Verdict) -> str:
     """With an element for each checked number and claim. `data-fact` counts the answers."""
-    text = verdict.lesson.text.text
+    text = verdict.lesson.source_text
     opening, closing = [], []
     for index, answer in enumerate(verdict.answers):
         marker = answer.marker

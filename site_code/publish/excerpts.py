@@ -12,7 +12,7 @@ from typing import Any
 from markdown import Markdown
 from mkdocs.structure.files import File
 
-from site_code.parse.formulas import with_mathml
+from site_code.parse.prose.formulas import with_mathml
 from site_code.publish.assets import HOME
 from site_code.publish.blocks import without_frames
 from site_code.publish.page import LessonPage, fill_slots

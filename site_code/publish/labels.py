@@ -18,13 +18,13 @@ def exempt_labels(lesson: Lesson, page: Page) -> bool:
     if lesson.source is None:
         return False
     pattern = re.compile("(?m)^[> \t]*(?:" + "|".join(_patterns(page)) + ")[ \t]*$")
-    spans = [found.span() for found in pattern.finditer(lesson.text.text)]
+    spans = [found.span() for found in pattern.finditer(lesson.source_text)]
     lesson.unmarked = [
         number
         for number in lesson.unmarked
         if not any(start <= number.span.start < end for start, end in spans)
     ]
-    return not pattern.sub("", lesson.text.text).strip()
+    return not pattern.sub("", lesson.source_text).strip()
 
 
 def _patterns(page: Page) -> list[str]:

@@ -6,15 +6,13 @@ was checked is what is shown, and MkDocs resolves and validates their links.
 
 import json
 import logging
-import re
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from site_code.check.verdict import Ran
+from site_code.check.verdict import Attempt
 from site_code.check.visible import as_shown
-from site_code.parse.source import Edit, Source
 from site_code.publish.assets import Assets
 from site_code.publish.blocks import block_frame, shown_source
 from site_code.publish.notebook_writer import notebook_of
@@ -22,29 +20,15 @@ from site_code.publish.outputs import merged, preformatted
 from site_code.run.records import Output
 
 
-def attachment_edits(source: Source) -> list[Edit]:
-    """Pictures pasted into a cell are stored in it."""
-    edits = []
-    for cell in source.cells:
-        start, end = source.span(cell.rows)
-        for link in re.compile(r"attachment:([^\s)\"']+)").finditer(source.text, start, end):
-            forms = cell.data.get("attachments", {}).get(link[1].replace("%20", " "))
-            if isinstance(forms, dict) and forms and not cell.is_code:
-                media_type, data = next(iter(forms.items()))
-                address = f"data:{media_type};base64,{''.join(''.join(data).split())}"
-                edits.append(Edit(*link.span(), address))
-    return edits
-
-
-def _filled_in(ran: Ran, index: int) -> dict[str, Any]:
+def _filled_in(attempt: Attempt, index: int) -> dict[str, Any]:
     # nbconvert lower-cases the attributes of SVG, so a rich output is put in afterwards.
     outputs = [
         {"output_type": "stream", "name": "stdout", "text": as_shown(output.data)}
         if output.kind == "text"
         else {"output_type": "display_data", "metadata": {}, "data": {"text/html": "<hr>"}}
-        for output in merged(ran.outputs[index])
+        for output in merged(attempt.outputs[index])
     ]
-    source = shown_source(ran.lesson.blocks[index])
+    source = shown_source(attempt.lesson.blocks[index])
     cell = {"cell_type": "code", "id": f"cell-{index}", "source": source, "outputs": outputs}
     return {**cell, "metadata": {}, "execution_count": None}
 
@@ -71,17 +55,19 @@ def _rendered(cells: list[dict[str, Any]]) -> bytes:
     return json.dumps(parts).encode()
 
 
-def cells_html(ran: Ran, rich: Callable[[int, Output], str], assets: Assets) -> dict[int, str]:
+def cells_html(
+    attempt: Attempt, rich: Callable[[int, Output], str], assets: Assets
+) -> dict[int, str]:
     """By the block's index."""
-    indices = [index for index, block in enumerate(ran.lesson.blocks) if block.is_cell]
-    cells = [_filled_in(ran, index) for index in indices]
-    rendered = json.loads(assets.kept(ran.lesson.path, cells, lambda: _rendered(cells)))
+    indices = [index for index, block in enumerate(attempt.lesson.blocks) if block.is_cell]
+    cells = [_filled_in(attempt, index) for index in indices]
+    rendered = json.loads(assets.kept(attempt.lesson.path, cells, lambda: _rendered(cells)))
     result = {}
     for index, (code, *texts) in zip(indices, rendered, strict=True):
         html = ""
-        if ran.lesson.blocks[index].options.get("source") != "":
+        if attempt.lesson.blocks[index].options.get("source") != "":
             html = f'<div class="highlight jp-InputArea"><pre><code>{code}</code></pre></div>'
-        for output, text in zip(merged(ran.outputs[index]), texts, strict=True):
+        for output, text in zip(merged(attempt.outputs[index]), texts, strict=True):
             inner = preformatted(text) if output.kind == "text" else rich(index, output)
             html += f'<div class="lesson-output jp-OutputArea">{inner}</div>'
         result[index] = block_frame(index, html)

@@ -11,7 +11,7 @@ from mkdocs.structure.files import File, Files
 from mkdocs.utils import get_relative_url
 
 from site_code.check.verdict import Verdict
-from site_code.parse.processors import LongText, Slots
+from site_code.parse.dialects.processors import LongText, Slots
 from site_code.publish import downloads
 from site_code.publish.assets import Assets
 from site_code.publish.blocks import block_html, framed
@@ -30,7 +30,7 @@ class LessonPage:
         self, verdict: Verdict, file: File, files: Files, config: Any, assets: Assets
     ) -> None:
         self._download_paths: dict[str, str] | None = None
-        self.verdict, self.ran, self.lesson = verdict, verdict.ran, verdict.lesson
+        self.verdict, self.attempt, self.lesson = verdict, verdict.attempt, verdict.lesson
         self.file, self.files, self.config, self.assets = file, files, config, assets
         self._outputs = 0
         self._kinds: set[str] = set()
@@ -41,13 +41,13 @@ class LessonPage:
         block = self.lesson.blocks[index]
         if block.is_cell:
             return self._cells[index]
-        outputs = self.ran.outputs[index]
+        outputs = self.attempt.outputs[index]
         fences = Fences(self.config)
         return block_html(index, block, outputs, lambda each: self._rich(index, each), md, fences)
 
     @cached_property
     def _cells(self) -> dict[int, str]:
-        return cells_html(self.ran, self._rich, self.assets)
+        return cells_html(self.attempt, self._rich, self.assets)
 
     def _rich(self, index: int, output: Output) -> str:
         self._outputs += 1
@@ -89,8 +89,8 @@ class LessonPage:
         }
 
     def _write_downloads(self) -> dict[str, str]:
-        note = downloads.install_note(self.ran, self.lesson.settings.install)
-        cells = [note, *downloads.cells_of(self.ran, self._resolve)]
+        note = downloads.install_note(self.attempt, self.lesson.settings.install)
+        cells = [note, *downloads.cells_of(self.attempt, self._resolve)]
         # Named as the page is, unless that has a folder to itself: two posts may share a file name.
         folder, name = posixpath.split(posixpath.splitext(self.file.dest_uri)[0])
         stem = posixpath.join(folder, self.lesson.page.path.stem if name == "index" else name)

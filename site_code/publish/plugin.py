@@ -15,6 +15,8 @@ from mkdocs.structure.pages import Page
 from site_code.check.report import summary, text_report
 from site_code.parse.finding import CannotCheck
 from site_code.parse.settings import Settings
+from site_code.project.mkdocs_site import adopt_notebooks, read_settings, site_of
+from site_code.project.plugin_list import LISTED_TWICE
 from site_code.publish.assets import SCRIPT, STYLE
 from site_code.publish.blocks import without_blocks, without_frames
 from site_code.publish.blog import is_of_blog
@@ -23,9 +25,7 @@ from site_code.publish.dressing import dressed
 from site_code.publish.fences import Fences
 from site_code.publish.invocation import is_previewing, shutdown_will_follow
 from site_code.publish.page import LessonExtension
-from site_code.publish.plugin_list import LISTED_TWICE
 from site_code.publish.preview import Dependencies, banner, findings_banner
-from site_code.publish.project import adopt_notebooks, read_settings, site_of
 from site_code.publish.staging import Staging
 
 if TYPE_CHECKING:
@@ -151,7 +151,7 @@ class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
             return
         self._report()
         if self.dependencies:
-            lessons = self.build.checker.lessons.values()
+            lessons = self.build.pipeline.lessons.values()
             snippets = (path for lesson in lessons for path in lesson.snippets)
             self.dependencies.follow(self.site.root, self.build.runs.values(), snippets)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from site_code.check.report import counted, text_report
-from site_code.check.verdict import Ran
+from site_code.check.verdict import Attempt
 from site_code.parse.finding import Finding
 from site_code.publish.scratch import Scratch
 from site_code.run.environment import page_environment
@@ -48,12 +48,14 @@ class Dependencies:
         self._lock = threading.Lock()
         self._stopped = threading.Event()
 
-    def follow(self, root: Path, runs: Iterable[Ran], snippets: Iterable[str]) -> None:
+    def follow(self, root: Path, runs: Iterable[Attempt], snippets: Iterable[str]) -> None:
         with self._lock:
             self._root, self._snippets = os.path.realpath(root), list(snippets)
-            for ran in runs:
-                if ran.run and ran.run.reads:  # A crash reports none, so the last ones stand.
-                    self._runs[ran.lesson.path] = ran.run.reads, ran.run.imports
+            for attempt in runs:
+                if (
+                    attempt.run and attempt.run.reads
+                ):  # A crash reports none, so the last ones stand.
+                    self._runs[attempt.lesson.path] = attempt.run.reads, attempt.run.imports
             self._seen = {**self._look(), **self._seen}
 
     def start(self, server: Any) -> None:

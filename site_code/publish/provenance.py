@@ -18,8 +18,8 @@ def checked_line(verdict: Verdict, downloads: dict[str, str]) -> str:
     if not (downloads or verdict.answers or counts["matched"]):
         return ""
     versions: dict[str, str] = {}
-    for ran in (verdict.ran, *(answer.origin for answer in verdict.answers)):
-        versions.update(ran.run.versions if ran.run else {})
+    for attempt in (verdict.attempt, *(answer.origin for answer in verdict.answers)):
+        versions.update(attempt.run.versions if attempt.run else {})
     numbers = counted(counts["bound"] + counts["matched"], "number")
     tools = _listed([f"{name} {version}" for name, version in versions.items()])
     what = f"{numbers} and {counted(counts['claims'], 'claim')}"

@@ -6,7 +6,6 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from site_code.parse.finding import CannotCheck
-from site_code.parse.settings import Site
 from site_code.run.environment import describe_setup, first_difference, page_environment
 from site_code.run.fingerprints import Fingerprints, file_digest
 from site_code.run.launch import LocalRunner
@@ -61,12 +60,8 @@ def _run_on_worker(checkout: Checkout, job: Job, preload: tuple[str, ...]) -> di
 
 
 class ClusterRunner:
-    def __init__(self, address: str, site: Site, pages: Sequence[str]) -> None:
-        self.address = address
-        self.site = site
-        root = os.path.realpath(site.root)
-        left_out = (site.relative(site.output), *pages)
-        self.checkout = Checkout(root, site.config_file.name, left_out)
+    def __init__(self, address: str, checkout: Checkout, preload: tuple[str, ...]) -> None:
+        self.address, self.checkout, self.preload = address, checkout, preload
         self.vetted: dict[str, str] = {}  # From a worker's address to its name.
 
     def run(self, jobs: Sequence[Job]) -> Iterator[tuple[int, Run]]:
@@ -93,7 +88,7 @@ class ClusterRunner:
 
         ours = self.checkout.describe(self.checkout.root)
         self._vet(client, ours, CONNECT_SECONDS)
-        preload = self.site.settings.preload
+        preload = self.preload
         pending = {
             client.submit(
                 _run_on_worker, self.checkout, job, preload, pure=False, priority=-index

@@ -104,7 +104,7 @@ def describe_setup() -> dict[str, str]:
     """All that a run depends on beside its steps and what it reads, by a name to report."""
     engine = hashlib.sha256()
     here = Path(__file__).parent
-    for file in (*sorted(here.glob("*.py")), here.parent / "parse" / "formulas.py"):
+    for file in (*sorted(here.glob("*.py")), here.parent / "parse" / "prose" / "formulas.py"):
         engine.update(file.read_bytes())
     environment = page_environment()
     return {

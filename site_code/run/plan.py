@@ -56,6 +56,7 @@ def make_plan(
             settings.timeout,
             round(settings.max_output * MEGABYTE),
             settings.depends,
+            posixpath.dirname(lesson.path) if settings.workdir == "page" else "",
         ),
         blocks={step: index for index, step in enumerate(block_steps)},
         steps={start: index for index, (start, _) in enumerate(placed)},
@@ -73,4 +74,6 @@ def _step(block: Block) -> Step:
         width=int(options.get("width", 0)),
         returncode=int(options.get("returncode", 0)),
         interactive=block.language == "pycon" and is_on(options, "interactive"),
+        mode=block.mode,
+        may_raise=block.may_raise,
     )

@@ -16,6 +16,8 @@ class Step:
     width: int = 0
     returncode: int = 0
     interactive: bool = False
+    mode: Literal["script", "cell", "example"] = "script"
+    may_raise: bool = False
 
     @property
     def is_block(self) -> bool:
@@ -29,6 +31,7 @@ class Job:
     timeout: float
     max_output: int  # Bytes.
     depends: tuple[str, ...] | None = None
+    workdir: str = ""  # Where the page runs, relative to the project's root.
 
     @classmethod
     def load(cls, data: dict[str, Any]) -> "Job":

@@ -6,7 +6,7 @@ from html import escape
 
 from markdown import markdown
 
-from site_code.parse.formulas import mathml, with_mathml
+from site_code.parse.prose.formulas import mathml, with_mathml
 from site_code.run.records import Output, Run
 
 # A formula among text: $$x$$, \[x\], \begin{align}x\end{align}, $x$ or \(x\).

@@ -5,8 +5,8 @@ from collections import Counter
 from dataclasses import replace
 
 from site_code.check.mending import spelling_edits
-from site_code.check.verdict import Ran, judge
-from site_code.commands.editing import new_bytes
+from site_code.check.verdict import Attempt, judge
+from site_code.edit.changes import Rewrite
 from site_code.parse.reader import Reader
 from site_code.parse.source import Edit
 from site_code.pipeline import Checker
@@ -50,13 +50,13 @@ class Mutator:
         assert not outcome.findings, "the course must pass before it is spoilt"
         self.runs = outcome.runs
         site = self.checker.site
-        self.strict = Reader(replace(site, settings=replace(site.settings, unbound="strict")))
+        self.strict = Reader(site.root, replace(site.settings, unbound="strict"), site.extensions)
         self.in_vain = []
         self.total, self.caught, self.survivors = Counter(), Counter(), []
 
     def reread(self, lesson, edits, **settings):
         """The lesson as it would be read if its file had these edits."""
-        text = new_bytes(lesson, [lesson.text.on_disk(edit) for edit in edits]).decode()
+        text = Rewrite(lesson, [lesson.known_source.on_disk(edit) for edit in edits]).text
         edited = self.checker.reader.read(replace(lesson.page, generated=text))
         return replace(edited, settings=replace(edited.settings, **settings))
 
@@ -65,7 +65,7 @@ class Mutator:
         before = self.runs[lesson.page.name]
         plan = make_plan(lesson, before.plan.quotes)
         assert plan.job == before.plan.job
-        return judge(Ran(lesson, plan, before.run), self.runs).findings
+        return judge(Attempt(lesson, plan, before.run), self.runs).findings
 
     def count(self, kind, caught, what):
         self.total[kind] += 1
@@ -78,9 +78,7 @@ class Mutator:
             if marker.kind == "value" and marker.number:
                 for edits in off_by_one(lesson, marker.number):
                     codes = [each.code for each in self.findings(self.reread(lesson, edits))]
-                    what = (
-                        f"{lesson.text.locate(marker.span)}: {marker.written} as {edits[-1].text}"
-                    )
+                    what = f"{lesson.locate(marker.span)}: {marker.written} as {edits[-1].text}"
                     self.count("marked numbers, one off", codes == ["wrong-number"], what)
 
     def claims(self, lessons):
@@ -95,17 +93,20 @@ class Mutator:
                 if each.kind == "claim"
             ]
             edits = [edit for whole in edits for edit in by_line(lesson, whole)]
-            self.checker.lessons[lesson.page.name] = self.reread(lesson, edits)
+            self.checker.take(self.reread(lesson, edits))
         for verdict in self.checker.check([each.page.name for each in lessons]).verdicts:
             false = {each.location for each in verdict.findings if each.code == "false-claim"}
             for marker in verdict.lesson.markers:
                 if marker.kind == "claim":
-                    place = verdict.lesson.text.locate(marker.span)
+                    place = verdict.lesson.locate(marker.span)
                     self.count("claims, negated", place in false, place)
 
     def strays(self, lesson):
-        last = [cell for cell in lesson.text.cells if cell.data or not lesson.text.is_notebook]
-        end = lesson.text.span([cell for cell in last if not cell.is_code][-1].rows).end
+        source = lesson.known_source
+        last = [
+            cell for cell in source.cells if source.text[slice(*source.span(cell.rows))].strip()
+        ]
+        end = lesson.known_source.span([cell for cell in last if not cell.is_code][-1].rows).end
         for container, text in STRAYS.items():
             edit = Edit(end, end, "\n\n" + text.replace("@", STRAY) + "\n")
             found = [
@@ -122,7 +123,7 @@ class Mutator:
         def asked(kept):
             gone = [each for each in lesson.markers if each.kind == "claim" and each not in kept]
             edits = [edit for each in gone for edit in by_line(lesson, Edit(*each.span, ""))]
-            text = new_bytes(lesson, [lesson.text.on_disk(edit) for edit in edits]).decode()
+            text = Rewrite(lesson, [lesson.known_source.on_disk(edit) for edit in edits]).text
             bare = self.strict.read(replace(lesson.page, generated=text))
             return [each for each in bare.findings if each.code == "unchecked-claim"]
 
@@ -134,7 +135,9 @@ class Mutator:
     def without_markers(self, lesson):
         edits = [edit for each in lesson.markers for edit in by_line(lesson, Edit(*each.span, ""))]
         bare = self.reread(lesson, edits, unbound="match")
-        sources = Ran(bare, make_plan(bare), Run(self.runs[lesson.page.name].run.outputs)).sources
+        sources = Attempt(
+            bare, make_plan(bare), Run(self.runs[lesson.page.name].run.outputs)
+        ).sources
         for number in bare.unmarked:
             passes = sources.hold(number)
             self.count("match: right numbers that pass", passes, "")
@@ -151,7 +154,7 @@ class Mutator:
 def by_line(lesson, edit):
     """An edit as one for each line, since a notebook stores its lines apart."""
     start, text = edit.start, edit.text
-    for line in lesson.text.text[edit.start : edit.end].split("\n"):
+    for line in lesson.source_text[edit.start : edit.end].split("\n"):
         yield Edit(start, start + len(line), text)
         start, text = start + len(line) + 1, ""
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from site_code.parse import probe
+from site_code.parse import scan
 from site_code.parse.settings import MAX_MARKS
 from tests.support import block
 
@@ -41,14 +41,14 @@ def test_a_marker_in_unread_html_is_a_finding(course, element):
 
 @pytest.mark.parametrize("excuse", ["code", "comment"])
 def test_a_parser_that_wrongly_hides_a_marker_gives_a_finding(course, monkeypatch, excuse):
-    read_prose = probe.read_prose
+    read_prose = scan.read_prose
 
     def mistaken(html):
         prose = read_prose(html)
         prose.hidden_markers, prose.markers = dict.fromkeys(prose.markers, excuse), {}
         return prose
 
-    monkeypatch.setattr(probe, "read_prose", mistaken)
+    monkeypatch.setattr(scan, "read_prose", mistaken)
     assert course.codes(SETUP + "`a` <!-- b --> So<!--? x > 1 -->.") == ["bad-marker"]
 
 

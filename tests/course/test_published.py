@@ -82,7 +82,7 @@ def test_a_lesson_has_goals_a_prediction_and_solved_exercises(site, name):
 def test_lessons_link_to_their_neighbours(verdicts):
     for pair in itertools.pairwise(LESSONS):
         for here, there in (pair, pair[::-1]):
-            assert PurePosixPath(there).name in verdicts[here].lesson.text.text
+            assert PurePosixPath(there).name in verdicts[here].lesson.source_text
 
 
 @pytest.mark.parametrize("name", LESSONS[6:])

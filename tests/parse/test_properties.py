@@ -9,8 +9,8 @@ from bs4 import BeautifulSoup
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from site_code.check.verdict import Ran, judge
-from site_code.parse.processors import Slots
+from site_code.check.verdict import Attempt, judge
+from site_code.parse.dialects.processors import Slots
 from site_code.publish.audit import audit
 from site_code.publish.blocks import block_frame
 from site_code.publish.dressing import dressed
@@ -119,7 +119,7 @@ def test_the_parser_sees_what_the_renderer_shows(course, text):
     assert numbers <= {number.digits for number in found}
     assert {number.digits for number in lesson.unmarked} <= numbers
     for number in found:
-        assert lesson.text.text[slice(*number.span)] == number.digits
+        assert lesson.source_text[slice(*number.span)] == number.digits
 
 
 @settings(max_examples=300)
@@ -134,7 +134,7 @@ def test_what_the_check_accepts_the_builds_audit_accepts(course, text):
     values = {
         plan.steps[each.span.start]: Value("number", each.number.digits) for each in lesson.markers
     }
-    verdict = judge(Ran(lesson, plan, Run(values=values)), {})
+    verdict = judge(Attempt(lesson, plan, Run(values=values)), {})
     md = renderer(course.root)
     Slots(md, lambda index: block_frame(index, ""))
 
@@ -189,7 +189,7 @@ def test_any_text_gives_a_verdict_and_never_a_traceback(course, text):
 
     findings = lesson.findings
     if lesson.can_run and lesson.blocks:
-        findings = judge(Ran(lesson, plan, Run(values=values)), {}).findings
+        findings = judge(Attempt(lesson, plan, Run(values=values)), {}).findings
     for number in lesson.unmarked:
         assert number.value.is_finite()
     last_line = len(re.split(r"\r\n|\r|\n", text))

@@ -11,7 +11,7 @@ from site_code.parse.blocks import parse_python
 from site_code.parse.prose.numbers import Number
 from site_code.parse.source import Source, Span
 
-Kind = Literal["value", "claim", "exempt"]
+Kind = Literal["value", "claim", "exempt", "pin"]  # A pin is not written in the page.
 _KINDS: dict[str, Kind] = {"=": "value", "?": "claim", "!": "exempt"}
 
 # Near misses are taken too: a mistyped claim must not pass as an ordinary comment.

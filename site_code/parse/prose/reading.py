@@ -56,7 +56,7 @@ class ProseReader:
         return self._comparisons
 
     def read(self, markers: Sequence[Marker]) -> None:
-        lesson, backstop = self.lesson, Backstop(self.lesson.text.text, markers)
+        lesson, backstop = self.lesson, Backstop(self.lesson.source_text, markers)
         for index, number in enumerate(self.numbers):
             lesson.written += number.numerals
             if not number.is_name:
@@ -121,7 +121,7 @@ class ProseReader:
             lesson.markers.append(marker)
             return
         comma = marker.number if marker.number and marker.number.decimal_comma else None
-        location = lesson.text.locate(comma.whole if comma else marker.span)
+        location = lesson.locate(comma.whole if comma else marker.span)
         lesson.findings.append(Finding("bad-marker", location, marker.fault, help=marker.advice))
         lesson.dead_markers.append(marker.span)
 
@@ -131,7 +131,7 @@ class ProseReader:
                 start = self.tracer.place(word.start)
                 yield Finding(
                     "unchecked-claim",
-                    self.lesson.text.locate(Span(start, start + word.end - word.start)),
+                    self.lesson.locate(Span(start, start + word.end - word.start)),
                     "this sentence compares or judges, and no claim checks it",
                     notes=(f"it reads: {readable(self.prose.text[slice(*sentence)])}",),
                     help="add <!--? expression --> after the words, or <!--! reason --> after the "

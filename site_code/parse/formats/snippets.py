@@ -1,12 +1,13 @@
 """Fill in snippets with the real extension, and trace each line to the file it came from."""
 
+import os
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from site_code.parse.finding import Finding, Refused
-from site_code.parse.settings import MAX_SNIPPETS, MAX_SOURCE, Site
+from site_code.parse.settings import MAX_SNIPPETS, MAX_SOURCE
 from site_code.parse.source import File, Line, read_file
 
 EXTENSION = "pymdownx.snippets"
@@ -14,10 +15,10 @@ PAGE_FOLDER = "$page_folder"  # In a base path, stands for the folder of the pag
 
 
 class Snippets:
-    def __init__(self, site: Site, page: Path) -> None:
-        self.site = site
+    def __init__(self, root: Path, extensions: Mapping[str, Any], page: Path) -> None:
+        self.root = root
         self.page = page
-        self.config = site.extensions.get(EXTENSION)
+        self.config = extensions.get(EXTENSION)
         self.files: dict[str, File] = {}
         self._included = self._size = 0
 
@@ -43,7 +44,7 @@ class Snippets:
 
         bases = config.get("base_path", ["."])
         folders = [
-            str(self.site.root / str(base).replace(PAGE_FOLDER, str(self.page.parent)))
+            str(self.root / str(base).replace(PAGE_FOLDER, str(self.page.parent)))
             for base in (bases if isinstance(bases, list) else [bases])
         ]
         # A missing snippet would silently take its code and its numbers out of the lesson.
@@ -66,7 +67,9 @@ class Snippets:
 
         def read_lines(path: str) -> list[str]:
             if path not in self.files:
-                self.files[path] = read_file(self.site.relative(path), Path(path))
+                self.files[path] = read_file(
+                    Path(os.path.relpath(path, self.root)).as_posix(), Path(path)
+                )
             file = self.files[path]
             self._count(file, directive)
             lines = file.lines()

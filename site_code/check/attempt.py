@@ -12,7 +12,7 @@ from site_code.run.records import Output, Run
 
 
 @dataclass(frozen=True)
-class Ran:
+class Attempt:
     """A lesson with its run, which is None if the lesson is in no state to run."""
 
     lesson: Lesson

@@ -1,4 +1,4 @@
-"""Read a notebook's cells, and remember where each character stands in its JSON."""
+"""A Jupyter notebook. Each character of its cells remembers where it stands in the JSON."""
 
 import json
 import json.scanner
@@ -7,9 +7,57 @@ from collections.abc import Iterator
 from typing import Any
 
 from site_code.parse.finding import Finding, Location, Refused
-from site_code.parse.source import NEWLINE, File, Line
+from site_code.parse.formats.base import Format
+from site_code.parse.formats.cells import add_cell
+from site_code.parse.formats.document import Document
+from site_code.parse.source import NEWLINE, Edit, File, Line
 
 _CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.|.", re.DOTALL)
+_ATTACHMENT = re.compile(r"attachment:([^\s)\"']+)")
+
+
+class Notebook(Format):
+    def read(self, document: Document) -> None:
+        file, blank = document.file, Line("", document.file, [0])
+        notebook = load_notebook(file)
+        document.configure(notebook["metadata"].get("lesson"), Location(file.path))
+        document.is_lesson = True
+        for number, cell in enumerate(notebook["cells"], 1):
+            lines = list(cell_lines(file, cell, number))
+            if cell["cell_type"] == "raw" or not any(line.text.strip() for line in lines):
+                continue
+            if cell["cell_type"] == "code":
+                metadata = cell["metadata"]
+                tags = metadata.get("tags")
+                tags = list(map(str, tags)) if isinstance(tags, list) else [str(tags)]
+                add_cell(document, lines, tags, alt=str(metadata.get("alt") or ""))
+                continue
+            lines = document.snippets.expand(lines, last=False)
+            start = document.add_prose(lines).start
+            text = "\n".join(line.text for line in lines)
+            document.lesson.substitutions += _attachments(text, start, cell["attachments"])
+        document.add_prose(document.snippets.expand([blank], last=True))
+
+    def edit(self, file: File, edit: Edit, old: str) -> Edit | None:
+        data, end = file.text, edit.start
+        for _, character in zip(old, _CHARACTER.finditer(data, edit.start), strict=False):
+            end = character.end()
+        if '"' in re.sub(
+            r"\\.", "", data[edit.start : end]
+        ):  # It runs into the list's next string.
+            return None
+        text = json.dumps(edit.text, ensure_ascii=data.isascii() and "\\u" in data)[1:-1]
+        return Edit(edit.start, end, text)
+
+
+def _attachments(text: str, offset: int, attachments: dict[str, Any]) -> Iterator[Edit]:
+    """Edits that put the pictures that were pasted into a cell in the place of their names."""
+    for link in _ATTACHMENT.finditer(text):
+        forms = attachments.get(link[1].replace("%20", " "))
+        if isinstance(forms, dict) and forms:
+            media_type, data = next(iter(forms.items()))
+            address = f"data:{media_type};base64,{''.join(''.join(data).split())}"
+            yield Edit(offset + link.start(), offset + link.end(), address)
 
 
 class _Placed(str):

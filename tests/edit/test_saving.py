@@ -5,14 +5,14 @@ import sys
 
 import pytest
 
-from site_code.commands.saving import save
+from site_code.edit.saving import save
 from tests.restricted import as_a_user, needs_root, python, with_mount
 from tests.support import block
 
 OLD, NEW = b"old text\n" * 2000, b"the new text\n" * 2000
 SAVE = """
 from pathlib import Path
-from site_code.commands.saving import save
+from site_code.edit.saving import save
 {}
 save(Path(sys.argv[1]), b"the new text\\n" * 2000)
 """

@@ -1,4 +1,4 @@
-"""What the engine adds to Markdown, alike for the probe and for the published page."""
+"""What the engine adds to Markdown, alike for the parser and for the published page."""
 
 import re
 from collections.abc import Callable, Iterator

@@ -3,10 +3,16 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from site_code.parse.finding import CannotCheck
+
 PLUGIN = "checked-lessons"
 LISTED_TWICE = f"`{PLUGIN}` is enabled more than once among the plugins; keep one entry"
 
 Entry = tuple[str, dict[str, Any]]  # A name, and its options.
+
+
+class NotListed(CannotCheck):
+    """The site does not use the engine."""
 
 
 def entries(listed: Any) -> Iterator[Entry]:
@@ -32,13 +38,11 @@ def enabled_plugins(listed: Any) -> Iterator[Entry]:
 
 
 def own_options(plugins: Iterable[Entry]) -> dict[str, Any]:
-    """Raises ValueError unless a build would load this plugin exactly once."""
+    """Raises ValueError or NotListed unless a build would load this plugin exactly once."""
     found = [options for name, options in plugins if name == PLUGIN]
     if len(found) > 1:
         raise ValueError(LISTED_TWICE)
     if not found:
         advice = "list it, and if it is in a group, give the group `enabled: true`"
-        raise ValueError(
-            f"`{PLUGIN}` is not among its plugins, so a build checks nothing; {advice}"
-        )
+        raise NotListed(f"`{PLUGIN}` is not among its plugins, so a build checks nothing; {advice}")
     return found[0]

@@ -1,0 +1,107 @@
+"""A verdict as plain data: what the JSON holds, and what the Python API returns."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from site_code.check.verdict import Verdict
+from site_code.parse.finding import Finding
+
+
+@dataclass(frozen=True)
+class Record:
+    def __getitem__(self, name: str) -> Any:
+        """A field by its name, as in the JSON."""
+        return self.as_json()[name]
+
+    def as_json(self) -> dict[str, Any]:
+        """The fields that have a value."""
+        return {name: value for name, value in asdict(self).items() if value is not None}
+
+
+@dataclass(frozen=True)
+class EditRecord(Record):
+    """Put `text` in the place of the characters from one place in the file up to another."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    text: str
+
+
+@dataclass(frozen=True)
+class FindingRecord(Record):
+    """One problem. Lines and columns count from 1, and the end is just past the last character."""
+
+    code: str
+    path: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    message: str
+    notes: list[str]
+    help: str
+    cell: int | None = None
+    cell_line: int | None = None
+    fix: list[EditRecord] | None = None
+
+
+@dataclass(frozen=True)
+class PageRecord(Record):
+    """What was checked on one page."""
+
+    path: str
+    cached: bool
+    bound: int
+    matched: int
+    exempt: int
+    claims: int
+    pinned: int
+    examples: int
+    unchecked: int
+
+
+@dataclass(frozen=True)
+class Report:
+    """The verdict on some pages."""
+
+    findings: list[FindingRecord]
+    pages: list[PageRecord]
+
+    @property
+    def ok(self) -> bool:
+        """Whether there is no finding."""
+        return not self.findings
+
+
+def full_message(finding: Finding) -> str:
+    """The message with what a terminal shows beside it: a notebook's cell, and the label."""
+    where = finding.location
+    place = f"cell {where.cell}, line {where.cell_line}: " if where.cell else ""
+    return place + finding.message + (f" ({finding.label})" if finding.label else "")
+
+
+def _record(finding: Finding) -> FindingRecord:
+    where = finding.location
+    return FindingRecord(
+        finding.code,
+        where.path,
+        where.line,
+        where.column,
+        *(where.end or (where.line, where.column)),
+        full_message(finding),
+        list(finding.notes),
+        finding.help,
+        where.cell or None,
+        where.cell_line or None,
+        [EditRecord(*each.first, *each.last, each.text) for each in finding.fix] or None,
+    )
+
+
+def report_of(verdicts: Sequence[Verdict], findings: Sequence[Finding]) -> Report:
+    pages = [
+        PageRecord(each.lesson.path, each.attempt.cached, **each.counts()) for each in verdicts
+    ]
+    return Report(list(map(_record, findings)), pages)

@@ -1,0 +1,50 @@
+"""`lessons check`: the verdict, for people, for programs or for a pull request."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from site_code.check.report import counted, github_annotation, json_report, summary
+from site_code.commands.terminal import show_findings
+from site_code.pipeline import Outcome
+from site_code.selection import Selection
+
+
+def run_check(selections: Sequence[Selection], form: str, *, portable: bool, verbose: bool) -> int:
+    """Gives the exit status."""
+    outcomes = [each.pipeline.check(each.names, portable=portable) for each in selections]
+    verdicts = [verdict for outcome in outcomes for verdict in outcome.verdicts]
+    findings = [finding for outcome in outcomes for finding in outcome.findings]
+    for selection, outcome in zip(selections, outcomes, strict=True):
+        for warning in selection.pipeline.project.warnings:
+            click.echo(f"warning: {warning}", err=True)
+        if verbose:
+            _tell_why(outcome, to_stderr=form == "json")
+        if form == "github":
+            _annotate(outcome, selection.pipeline.project.root)
+    if form == "json":
+        click.echo(json_report(verdicts, findings))
+    else:
+        show_findings(findings if form == "text" else [])
+        passed_over = sum(each.passed_over for each in selections)
+        rest = f"; passed over {counted(passed_over, 'file')} with nothing to check"
+        click.echo(summary(verdicts, findings) + rest * bool(passed_over))
+    return 1 if findings else 0
+
+
+def _tell_why(outcome: Outcome, *, to_stderr: bool) -> None:
+    for _, attempt in sorted(outcome.runs.items()):
+        if attempt.run and attempt.plan.job.steps:
+            story = f"ran in {attempt.run.seconds:.1f} s, because {attempt.why}"
+            click.echo(
+                f"{attempt.lesson.path}: {story if attempt.why else 'cached'}", err=to_stderr
+            )
+
+
+def _annotate(outcome: Outcome, root: Path) -> None:
+    workspace = os.environ.get("GITHUB_WORKSPACE", "")
+    top = workspace if workspace and root.is_relative_to(workspace) else root
+    for finding in outcome.findings:
+        click.echo(github_annotation(finding, os.path.relpath(root / finding.location.path, top)))

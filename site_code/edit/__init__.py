@@ -1,0 +1,1 @@
+"""Changes to an author's files: what `fix`, `bind` and `pin` would write, and writing it."""

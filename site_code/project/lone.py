@@ -1,0 +1,85 @@
+"""Projects of lone pages, with their settings from the nearest `[tool.lessons]`."""
+
+import glob
+import os
+import tomllib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from site_code.parse.finding import CannotCheck
+from site_code.parse.lesson import Page
+from site_code.parse.settings import SITE_SETTINGS, Settings, updated
+from site_code.project.model import Project
+
+DEFAULTS = Settings(unbound="likely", workdir="page", doctest=True)
+_NOT_SOURCES = (
+    "__pycache__",
+    "node_modules",
+    "_build",
+    "_site",
+    "_book",
+    "_freeze",
+    "site-packages",
+)
+
+
+@dataclass(frozen=True)
+class Home:
+    """The folder that some lone pages are reported from, and its settings."""
+
+    root: Path
+    settings: Settings = DEFAULTS
+    patterns: tuple[str, ...] = ()  # What a bare `lessons check` checks.
+    config_file: Path | None = None
+
+    def listed(self) -> Iterator[Path]:
+        """The files and folders that the setting `pages` names."""
+        for pattern in self.patterns:
+            found = glob.glob(pattern, root_dir=self.root, recursive=True)
+            if not found:
+                raise CannotCheck(f"pyproject.toml: nothing matches {pattern}, which `pages` lists")
+            yield from (self.root / name for name in sorted(found))
+
+    def project(self, files: Iterable[Path]) -> Project:
+        names = sorted({Path(os.path.relpath(file, self.root)).as_posix() for file in files})
+        pages = [Page(name, Path(os.path.normpath(self.root / name)), name) for name in names]
+        return Project(self.root, self.settings, pages, config_file=self.config_file)
+
+
+def home_of(folder: Path) -> Home:
+    """From the nearest pyproject.toml with a `[tool.lessons]`, or else the working folder."""
+    for parent in (folder, *folder.parents):
+        if (file := parent / "pyproject.toml").is_file() and (home := _configured(file)):
+            return home
+    return Home(Path.cwd())
+
+
+def _configured(file: Path) -> Home | None:
+    try:
+        given = tomllib.loads(file.read_text(encoding="utf-8-sig")).get("tool", {}).get("lessons")
+        if given is None:
+            return None
+        patterns = given.pop("pages", []) if isinstance(given, dict) else []
+        if not isinstance(patterns, list) or not all(isinstance(each, str) for each in patterns):
+            raise ValueError(f'`pages` must be a list such as ["*.ipynb"], not {patterns!r}')
+        settings = updated(DEFAULTS, given, (*SITE_SETTINGS, "depends", "pages"))
+    except (OSError, ValueError, AttributeError) as error:
+        raise CannotCheck(f"{os.path.relpath(file)}: {error}") from None
+    return Home(file.parent, settings, tuple(patterns), file)
+
+
+def files_under(folder: Path) -> Iterator[Path]:
+    """Without what is hidden, installed or built."""
+    for parent, folders, files in os.walk(folder):
+        folders[:] = [
+            name
+            for name in sorted(folders)
+            if not name.startswith(".")
+            and name not in _NOT_SOURCES
+            and not any(
+                os.path.exists(os.path.join(parent, name, each))
+                for each in ("pyvenv.cfg", "conda-meta")
+            )
+        ]
+        yield from (Path(parent, name) for name in sorted(files) if not name.startswith("."))

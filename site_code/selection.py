@@ -1,0 +1,157 @@
+"""From the paths that a user names to the pages to check, in one pipeline for each project."""
+
+import os
+import shutil
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from site_code.parse.finding import CannotCheck
+from site_code.parse.formats import format_of, known_endings
+from site_code.parse.lesson import Lesson
+from site_code.parse.settings import SITE_SETTINGS, Site, suggestion, updated
+from site_code.pipeline import Pipeline
+from site_code.project.lone import Home, files_under, home_of
+from site_code.project.model import Project
+from site_code.project.plugin_list import NotListed
+from site_code.project.sites import config_in, may_list_the_plugin, nearest_site
+
+
+@dataclass
+class Selection:
+    pipeline: Pipeline
+    names: list[str] | None  # None stands for all of the project's pages.
+    passed_over: int = 0  # Files in the folders named that are no page, or hold nothing to check.
+
+
+def select(
+    paths: Sequence[Path],
+    *,
+    config_file: Path | None = None,
+    python: str | None = None,
+    fresh: bool = False,
+    settings: Mapping[str, object] = {},
+) -> list[Selection]:
+    """With no `paths`, the site in the working folder and the pages that `[tool.lessons]` lists.
+
+    Raises CannotCheck if a path leads to nothing that can be checked.
+    """
+    interpreter = python and _interpreter(python)
+
+    def pipeline(project: Project) -> Pipeline:
+        try:
+            own = updated(project.settings, settings, SITE_SETTINGS)
+        except ValueError as error:
+            raise CannotCheck(str(error)) from None
+        return Pipeline(replace(project, settings=own, python=interpreter), fresh or None)
+
+    sorter = _Sorter(config_file)
+    for path in paths:
+        sorter.add(path)
+    if not paths:
+        sorter.add_everything()
+    selections = [
+        Selection(pipeline(sorter.site(file)[1]), names) for file, names in sorter.in_sites.items()
+    ]
+    checkable: set[Path] = set()
+    for home, files in sorter.lone.items():
+        own = pipeline(home.project(file for file in files if format_of(file.name)))
+        lessons = [each for each in own.lessons.values() if each.page.path in files]
+        lessons = list(filter(_has_something_to_check, lessons))
+        checkable.update(lesson.page.path for lesson in lessons)
+        names = [lesson.page.name for lesson in lessons]
+        selections.append(Selection(own, names, len(files) - len(names)))
+    for label, wanted in sorter.asked_for.items():
+        if checkable.isdisjoint(wanted):
+            raise CannotCheck(
+                f"{label} holds nothing to check: no code that runs, no `>>>` session and no marker"
+            )
+    return selections
+
+
+def _interpreter(python: str) -> str:
+    """Not resolved: a virtual environment's interpreter is a link out of it."""
+    found = shutil.which(os.path.join(python, "bin", "python") if os.path.isdir(python) else python)
+    if found is None:
+        raise CannotCheck(f"there is no Python at {python}")
+    return os.path.abspath(found)
+
+
+def _has_something_to_check(lesson: Lesson) -> bool:
+    has_numbers = lesson.settings.wants_markers and lesson.unmarked
+    return bool(lesson.blocks or lesson.markers or lesson.findings or has_numbers)
+
+
+class _Sorter:
+    """Sorts paths into the pages of sites, and lone files by their home."""
+
+    def __init__(self, config_file: Path | None) -> None:
+        self.config_file = config_file and Path(os.path.abspath(config_file))
+        self.in_sites: dict[Path, list[str] | None] = {}
+        self.lone: dict[Home, set[Path]] = defaultdict(set)
+        self.asked_for: dict[str, list[Path]] = {}  # Each must hold something to check.
+        self.site, self._home_of = cache(_load_site), cache(home_of)
+
+    def add_everything(self) -> None:
+        config_file = self.config_file or config_in(Path.cwd())
+        home = Home(Path.cwd()) if self.config_file else self._home_of(Path.cwd())
+        if config_file and (not home.patterns or may_list_the_plugin(config_file)):
+            self.in_sites[config_file] = None
+        elif not home.patterns:
+            raise CannotCheck(
+                "cannot read mkdocs.yml: there is none here; name a page or a folder, name the "
+                "site's file with -f, or list `pages` under [tool.lessons] in pyproject.toml"
+            )
+        own = {page.path for file in self.in_sites for page in self.site(file)[1].pages}
+        listed = [file for path in home.listed() for file in _files(path) if file not in own]
+        if listed:
+            self.lone[home].update(listed)
+        if home.patterns and not self.in_sites:
+            self.asked_for["what `pages` lists"] = listed
+
+    def add(self, path: Path) -> None:
+        place = Path(os.path.abspath(path))
+        nearest = nearest_site([place, *place.parents]), nearest_site([Path.cwd()])
+        for config_file in [self.config_file] if self.config_file else filter(None, nearest):
+            try:
+                if self._add_to_site(config_file, path):
+                    return
+            except NotListed:
+                if self.config_file:
+                    raise
+        if not place.exists():
+            raise CannotCheck(f"there is no file or folder {path}")
+        if place.is_file() and not format_of(place.name):
+            raise CannotCheck(
+                f"{path} is of no known format; these are {', '.join(known_endings())}"
+            )
+        self.asked_for[str(path)] = files = _files(place)
+        for file in files:
+            self.lone[self._home_of(file.parent)].add(file)
+
+    def _add_to_site(self, config_file: Path, path: Path) -> bool:
+        site, project = self.site(config_file)
+        places = [(base / path).resolve() for base in (Path(), site.root, site.docs)]
+        place = next((each for each in places if each.exists()), places[0])
+        found = [page.name for page in project.pages if page.path.resolve().is_relative_to(place)]
+        if found:
+            self.in_sites[config_file] = [*(self.in_sites.get(config_file) or ()), *found]
+        elif not place.exists() or place.is_relative_to(site.docs.resolve()):
+            meant = suggestion(str(path), [site.relative(page.path) for page in project.pages])
+            hint = f"; did you mean {meant}?" if meant else ""
+            raise CannotCheck(f"the site publishes no page at {path}{hint}")
+        return bool(found)
+
+
+def _files(path: Path) -> list[Path]:
+    path = Path(os.path.normpath(path))
+    return list(files_under(path)) if path.is_dir() else [path]
+
+
+def _load_site(config_file: Path) -> tuple[Site, Project]:
+    from site_code.project.mkdocs_site import load_project
+
+    site, pages = load_project(config_file)
+    return site, Project.of_site(site, pages)
