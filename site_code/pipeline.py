@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from site_code.check.pins.lock import read_lock
 from site_code.check.portability import fragile_findings
 from site_code.check.verdict import Attempt, Verdict, in_order, judge
 from site_code.parse.finding import Finding, Location
@@ -50,6 +51,7 @@ class Pipeline:
         self.project, self.runner, self.progress = project, runner, progress
         self.fresh = os.environ.get("LESSONS_FRESH", "") not in OFF if fresh is None else fresh
         self.reader = Reader(project.root, project.settings, project.extensions)
+        self.lock = read_lock(project.root)
         self.lessons = self._read_all()
 
     def _read_all(self) -> dict[str, Lesson]:
@@ -77,7 +79,7 @@ class Pipeline:
 
     def judge(self, attempt: Attempt, others: Mapping[str, Attempt]) -> Verdict:
         """The verdict on one lesson. `others` holds the lessons that it may quote, by name."""
-        return judge(attempt, others)
+        return judge(attempt, others, self.lock.get(attempt.lesson.path, ()))
 
     def take(self, lesson: Lesson) -> None:
         """Check `lesson` from now on, in the place of its page's file if it has one."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from site_code.check.evidence.page import Evidence
 from site_code.check.failures import failure_finding
 from site_code.check.matching import Sources
 from site_code.parse.finding import Finding
@@ -34,6 +35,10 @@ class Attempt:
     @cached_property
     def sources(self) -> Sources:
         return Sources(self.lesson, self.outputs)
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        return Evidence(self.lesson, self.outputs)
 
     def stoppers(self) -> list[Finding]:
         """Why it gave no values."""

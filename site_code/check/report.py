@@ -32,8 +32,12 @@ def summary(verdicts: Sequence[Verdict], findings: Sequence[Finding]) -> str:
     total: Counter[str] = Counter()
     for verdict in verdicts:
         total.update(verdict.counts())
-    numbers = counted(total["bound"] + total["matched"], "number")
-    extras = [f"{total[kind]} {kind}" for kind in ("matched", "exempt") if total[kind]]
+    numbers = counted(total["bound"] + total["pinned"] + total["matched"], "number")
+    extras = [f"{total[kind]} {kind}" for kind in ("pinned", "matched", "exempt") if total[kind]]
+    # Under `ignore` the author has asked not to hear of them.
+    unchecked = sum(each.unchecked for each in verdicts if each.lesson.settings.unbound != "ignore")
+    extras += [f"{counted(unchecked, 'other number')} not checked"] * bool(unchecked)
+    numbers += f", {counted(total['examples'], 'example')}" * bool(total["examples"])
     return (
         f"checked {numbers} and {counted(total['claims'], 'claim')} "
         f"on {counted(len(verdicts), 'page')}" + (f" ({', '.join(extras)})" if extras else "")

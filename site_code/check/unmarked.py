@@ -1,10 +1,11 @@
 """Judge the numbers that no marker vouches for."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from site_code.check.answers import Answer
 from site_code.check.attempt import Attempt
+from site_code.check.evidence.likely import stale_number, suspicions
 from site_code.parse.finding import Finding
 from site_code.parse.lesson import Lesson
 from site_code.parse.prose.numbers import Number
@@ -44,21 +45,33 @@ def _outside(numbers: Iterable[Number], spans: Sequence[Span]) -> Iterator[Numbe
             yield number
 
 
-def judge_unmarked(attempt: Attempt, unmarked: Sequence[Number]) -> tuple[list[Finding], int]:
-    """The findings, and how many numbers passed by matching."""
+def judge_unmarked(
+    attempt: Attempt, numbers: Sequence[Number], locked: Collection[Span]
+) -> tuple[list[Finding], int]:
+    """The findings on those of `numbers` that are not `locked`, and how many passed by matching."""
     lesson = attempt.lesson
+    free = [number for number in numbers if number.span not in locked]
+    if lesson.settings.unbound == "likely":
+        if not (free and attempt.finished):
+            return [], 0
+        evidence = attempt.evidence
+        stale = [each for each in suspicions(evidence, numbers) if each.number.span not in locked]
+        spans = {each.number.span for each in stale}
+        matched = sum(bool(evidence.source_of(each)) for each in free if each.span not in spans)
+        return [stale_number(evidence, each) for each in stale], matched
+    pasted = {number.span for number in lesson.unmarkable}
     findings, matched = [], 0
-    for numbers, advice in ((unmarked, _MARK), (lesson.unmarkable, _PASTE)):
-        for number in numbers:
-            if lesson.settings.wants_markers and advice is _MARK:
-                findings.append(_unbound(lesson, number, "has no marker", advice))
-            elif not attempt.finished:
-                continue  # The failure is the finding.
-            elif attempt.sources.hold(number):
-                matched += 1
-            else:
-                message = "is neither printed by this page nor in its code"
-                findings.append(_unbound(lesson, number, message, advice))
+    for number in free:
+        advice = _PASTE if number.span in pasted else _MARK
+        if lesson.settings.wants_markers and advice is _MARK:
+            findings.append(_unbound(lesson, number, "has no marker", advice))
+        elif not attempt.finished:
+            continue  # The failure is the finding.
+        elif attempt.sources.hold(number):
+            matched += 1
+        else:
+            message = "is neither printed by this page nor in its code"
+            findings.append(_unbound(lesson, number, message, advice))
     return findings, matched
 
 

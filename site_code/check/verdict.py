@@ -1,11 +1,13 @@
 """Judge a lesson's prose against its run."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from site_code.check.answers import Answer as Answer
 from site_code.check.answers import answers_to
 from site_code.check.attempt import Attempt as Attempt
+from site_code.check.pins.judging import Pinned, judge_pins
+from site_code.check.pins.lock import Entry
 from site_code.check.unmarked import judge_unmarked, left_unmarked
 from site_code.parse.finding import Finding
 from site_code.parse.lesson import Lesson
@@ -24,6 +26,12 @@ class Verdict:
     examples: int = 0  # Those whose written output was compared.
     unchecked: int = 0  # Numbers that passed only because nothing speaks against them.
     unmarked: list[Number] = field(default_factory=list)  # Without those that a tuple binds.
+    pins: Pinned = field(default_factory=Pinned)
+
+    @property
+    def loose_numbers(self) -> list[Number]:
+        """All that no marker vouches for, in order: in the prose, alt text and pasted output."""
+        return sorted([*self.unmarked, *self.lesson.unmarkable], key=lambda number: number.span)
 
     @property
     def lesson(self) -> Lesson:
@@ -41,14 +49,14 @@ class Verdict:
             "matched": self.matched,
             "exempt": sum(marker.kind == "exempt" for marker in self.lesson.markers),
             "claims": kinds.count("claim"),
-            "pinned": kinds.count("pin"),
+            "pinned": len(self.pins.sources),
             "examples": self.examples,
             "unchecked": self.unchecked,
         }
 
 
-def judge(attempt: Attempt, others: Mapping[str, Attempt]) -> Verdict:
-    """`others` holds the lessons that this one may quote, by name."""
+def judge(attempt: Attempt, others: Mapping[str, Attempt], locked: Sequence[Entry] = ()) -> Verdict:
+    """`others` holds the lessons that this one may quote, by name, and `locked` its pins."""
     lesson = attempt.lesson
     verdict = Verdict(attempt, [*lesson.findings, *attempt.stoppers()])
     for marker in lesson.markers:
@@ -66,9 +74,19 @@ def judge(attempt: Attempt, others: Mapping[str, Attempt]) -> Verdict:
             verdict.findings += origin.stoppers() or [_unanswered(lesson, marker)]
     verdict.findings += [answer.finding for answer in verdict.answers if answer.finding]
     verdict.unmarked = left_unmarked(lesson, verdict.answers)
-    if lesson.is_lesson and lesson.settings.unbound != "ignore":
-        findings, verdict.matched = judge_unmarked(attempt, verdict.unmarked)
+    numbers = verdict.loose_numbers if lesson.is_lesson else []
+    verdict.pins = pins = judge_pins(attempt, numbers, locked)
+    verdict.answers += pins.answers
+    verdict.findings += pins.findings
+    if lesson.settings.unbound != "ignore":
+        findings, verdict.matched = judge_unmarked(attempt, numbers, pins.entries)
         verdict.findings += findings
+        verdict.unchecked -= len(findings)
+    if attempt.finished:
+        verdict.unchecked += (
+            len(numbers) - verdict.matched - sum(bool(each.label) for each in pins.entries.values())
+        )
+    verdict.unchecked = max(verdict.unchecked, 0)
     verdict.findings = in_order(verdict.findings)
     return verdict
 

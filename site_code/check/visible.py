@@ -18,6 +18,7 @@ _HIDING = re.compile(
     r"|(?<![\w-])(?:opacity|font-size|(?:max-)?height)\s*:\s*0(?:px|em)?\s*(?:[;}\"'!]|\Z)"
 )
 _MATHML_MINUS = re.compile(r"<mo\b[^<>]*>[-−]</mo>\s*<mn>")
+_CELL_END = re.compile(r"</t[dh]>")
 _TAG = re.compile(r"""</?[a-zA-Z](?:[^<>"']|"[^"]*"|'[^']*')*+>""")
 
 
@@ -43,6 +44,7 @@ def _html_text(html: str) -> str:
         html = _without_hidden(html)
     html = _MATHML_MINUS.sub("-", html)
     rows = _NEVER_SHOWN.sub("", html).replace("</tr>", "\n")
+    rows = _CELL_END.sub("\t", rows)
     return unescape(re.sub(" +", " ", _TAG.sub(" ", rows)))
 
 

@@ -20,6 +20,12 @@ def run_check(selections: Sequence[Selection], form: str, *, portable: bool, ver
     for selection, outcome in zip(selections, outcomes, strict=True):
         for warning in selection.pipeline.project.warnings:
             click.echo(f"warning: {warning}", err=True)
+        for path in selection.pipeline.lock:
+            if not (selection.pipeline.project.root / path).exists():
+                advice = "if it has moved, pin it again"
+                click.echo(
+                    f"warning: lessons.lock has pins for {path}, which is gone; {advice}", err=True
+                )
         if verbose:
             _tell_why(outcome, to_stderr=form == "json")
         if form == "github":

@@ -106,7 +106,7 @@ def fix(paths: list[Path], diff: bool, **options: Any) -> None:
 @_jobs
 @_python
 def bind(paths: list[Path], diff: bool, **options: Any) -> None:
-    """Add a marker to each number that has exactly one source.
+    """Add a marker to each number whose source is plain.
 
     It looks through the page's variables, their items, attributes and lengths, and differences
     of two. Where several fit, or the fit may be chance, it lists them and changes nothing.
@@ -115,6 +115,22 @@ def bind(paths: list[Path], diff: bool, **options: Any) -> None:
 
     selections = open_pages(paths, **options)
     sys.exit(max(run_bind(each.pipeline, each.names, only_show=diff) for each in selections))
+
+
+@main.command()
+@_paths
+@_config
+@_jobs
+@_python
+def pin(paths: list[Path], **options: Any) -> None:
+    """Tie each number to the value that its page shows, without touching the page.
+
+    The ties go into lessons.lock. From then on a pinned number must agree with its value. Each
+    page is run twice, and values that differ are left out.
+    """
+    from site_code.commands.pin import run_pin
+
+    sys.exit(max(run_pin(each.pipeline, each.names) for each in open_pages(paths, **options)))
 
 
 @main.command()

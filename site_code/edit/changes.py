@@ -3,6 +3,7 @@
 import codecs
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from site_code.edit.saving import require_writable, save
 from site_code.parse.finding import CannotCheck, Change
@@ -43,3 +44,16 @@ def write(rewrites: Sequence[Rewrite]) -> None:
             save(lesson.page.path, rewrite.data)
     except OSError as error:
         raise CannotCheck(f"cannot edit {lesson.path}: {error.strerror}") from None
+
+
+def write_own(path: Path, data: bytes) -> None:
+    """Write a file of the engine's that the author keeps, such as the lock."""
+    try:
+        if path.exists():
+            require_writable(path)
+            save(path, data)
+        else:
+            with path.open("xb") as file:
+                file.write(data)
+    except OSError as error:
+        raise CannotCheck(f"cannot write {path.name}: {error.strerror}") from None

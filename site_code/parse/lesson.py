@@ -8,6 +8,7 @@ from site_code.parse.fences import Fence
 from site_code.parse.finding import Finding, Location
 from site_code.parse.prose.markers import Marker
 from site_code.parse.prose.numbers import Number
+from site_code.parse.prose.wording import Context, Wording, line_context
 from site_code.parse.settings import Settings
 from site_code.parse.source import Edit, Source, Span
 
@@ -41,6 +42,7 @@ class Lesson:
     snippets: list[str] = field(default_factory=list)
     claimed: list[Number] = field(default_factory=list)  # Spelt by a claim in their sentence.
     claimed_sentences: int = 0
+    wording: Wording | None = field(default=None, compare=False, repr=False)
     has_body: bool = False  # Whether a generator reads the page itself, as it does Markdown.
     substitutions: list[Edit] = field(default_factory=list)  # To make when it is published.
 
@@ -61,6 +63,11 @@ class Lesson:
     @property
     def source_text(self) -> str:
         return self.known_source.text
+
+    def context_of(self, number: Number) -> Context:
+        """The words around one of its numbers."""
+        found = self.wording and self.wording.context(number)
+        return found or line_context(self.known_source, number)
 
     def locate(self, span: Span) -> Location:
         return self.known_source.locate(span)

@@ -61,7 +61,7 @@ class Binder:
         number = self.traced(index)
         if number.relation in ("<", ">") and number.related.lower() == marker.expression.lower():
             number = replace(number, is_bound=True)
-        marker = replace(marker, number=number, subject=self._subject(index))
+        marker = replace(marker, number=number, subject=self.subject(index))
         if number.decimal_comma and marker.kind == "value":
             advice = f"write {number.with_own_decimal_sign()}, or set `locale`"
             return marker.refused(f"{number.text} {number.decimal_fault}", advice)
@@ -153,9 +153,9 @@ class Binder:
         if free == [own]:
             number = self.numbers[free[0]]
             free *= number.form == "fraction"
-        return tuple((self.traced(index), self._subject(index)) for index in free)
+        return tuple((self.traced(index), self.subject(index)) for index in free)
 
-    def _subject(self, index: int) -> Span | None:
+    def subject(self, index: int) -> Span | None:
         """What to underline for a number: itself, or the inline code or formula around it."""
         number, traced = self.numbers[index], self.traced(index)
         zone = self._last_zone(number.span.start)

@@ -17,6 +17,7 @@ from site_code.parse.prose.quantities import find_numbers
 from site_code.parse.prose.sentences import Sentences
 from site_code.parse.prose.text import readable
 from site_code.parse.prose.tracing import Tracer
+from site_code.parse.prose.wording import Wording
 from site_code.parse.source import Span
 
 _MISPLACED = {
@@ -45,6 +46,7 @@ class ProseReader:
         notation = notation_of(lesson.settings.locale)
         self.numbers = list(find_numbers(self.prose.text, notation, cuts=cuts, strict=self.strict))
         self.binder = Binder(tracer, self.sentences, self.numbers)
+        lesson.wording = Wording(self.binder)
         self.settled: set[Span] = set()  # The sentences that have a claim, or are exempt.
         self.claimed: set[int] = set()
         self._comparisons: dict[Span, Span] | None = None
