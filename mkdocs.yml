@@ -82,12 +82,16 @@ nav:
           - running.md
           - helpers.md
   - For authors:
+      - authoring/existing.md
       - authoring/index.md
+      - authoring/formats.md
+      - authoring/pins.md
       - authoring/markers.md
       - authoring/blocks.md
       - authoring/findings.md
       - authoring/commands.md
       - authoring/settings.md
+      - authoring/api.md
       - authoring/cache.md
       - authoring/publishing.md
       - authoring/migrating.md

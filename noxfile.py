@@ -62,11 +62,12 @@ def browser(session: nox.Session) -> None:
 
 @nox.session
 def lint(session: nox.Session) -> None:
-    """Run Ruff on all code, and mypy on the source."""
+    """Run Ruff on all code, and mypy and the import linter on the source."""
     install(session, "test,lint")
     run(session, "ruff", "check")
     run(session, "ruff", "format", "--check")
     run(session, "mypy")
+    run(session, "lint-imports")
 
 
 @nox.session

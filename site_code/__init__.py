@@ -14,9 +14,14 @@ __all__ = ["CannotCheck", "Finding", "Format", "Report", "check"]
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from site_code import api
+    from importlib import import_module
 
-    return getattr(api, name)
+    # `check` is the package of that name, which can be called.
+    return (
+        import_module("site_code.check")
+        if name == "check"
+        else getattr(import_module("site_code.api"), name)
+    )
 
 
 def __dir__() -> list[str]:

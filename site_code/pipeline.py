@@ -1,7 +1,9 @@
 """Parse, run, check: the one path to a verdict, for the build and for every command."""
 
+import gc
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from site_code.check.pins.lock import read_lock
@@ -33,6 +35,18 @@ class Outcome:
         return in_order([finding for verdict in self.verdicts for finding in verdict.findings])
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Parsing makes many objects and keeps them, so the collector would only walk them in vain."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 def _unwatched(arrivals: Arrivals, count: int) -> Arrivals:
     return arrivals
 
@@ -56,7 +70,8 @@ class Pipeline:
 
     def _read_all(self) -> dict[str, Lesson]:
         # Every page is read even when one is checked: others' quotes are among its steps.
-        lessons = {page.name: self.reader.read(page) for page in self.project.pages}
+        with _without_collection():
+            lessons = {page.name: self.reader.read(page) for page in self.project.pages}
         _refuse_shared_addresses(lessons.values())
         pending = list(lessons.values()) if self.project.is_lone else []
         while pending:  # No site lists the pages that a lone one may quote.

@@ -16,3 +16,11 @@ settings.load_profile("seeded")
 @pytest.fixture
 def course(tmp_path):
     return Course(tmp_path / "my cöurse")
+
+
+@pytest.fixture
+def lone(course):
+    """A folder with no site in it."""
+    (course.root / "mkdocs.yml").unlink()
+    (course.root / "docs").rmdir()
+    return course

@@ -20,17 +20,17 @@ class Demo:
             (self.folder / "mkdocs.yml").write_text(config, encoding="utf-8")
             (self.folder / "docs").mkdir()
 
-    def write(self, name: str, text: str) -> None:
+    def write(self, name: str, text: str, language: str = "markdown") -> None:
         text = dedent(text).lstrip("\n")
         (self.folder / name).write_text(text, encoding="utf-8")
-        print(f'````markdown title="{name}"\n{text}````\n')
+        print(f'````{language} title="{name}"\n{text}````\n')
 
     def edit(self, name: str, old: str, new: str) -> None:
         text = (self.folder / name).read_text(encoding="utf-8")
         assert old in text, f"{name} does not say {old}"
         (self.folder / name).write_text(text.replace(old, new), encoding="utf-8")
 
-    def run(self, command: str, status: int = 0, says: str = "") -> None:
+    def run(self, command: str, status: int = 0, says: str = "", *, quietly: bool = False) -> None:
         program, *arguments = shlex.split(command)
         done = subprocess.run(
             [Path(sys.executable).with_name(program), *arguments],
@@ -39,7 +39,8 @@ class Demo:
             encoding="utf-8",
         )
         assert done.returncode == status and says in done.stdout, done.stdout + done.stderr
-        print(f"````console\n$ {command}\n{done.stdout}````\n")
+        if not quietly:
+            print(f"````console\n$ {command}\n{done.stdout}````\n")
 
 
 def finding(code: str, lesson: str, settings: str = "", flags: str = "") -> None:

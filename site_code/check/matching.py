@@ -86,9 +86,22 @@ class Sources:
         """`outputs` are by the block's index."""
         printed = (printed_by(lesson.blocks[index], each) for index, each in outputs.items())
         self.printed = _Values(printed, notation_of(lesson.settings.locale))
+        self._known: dict[object, bool] = {}
         self.spelt = _Values(text for block in lesson.blocks for text in spelt_by(block))
 
     def hold(self, number: Number) -> bool:
+        reading = (
+            number.text,
+            number.value,
+            number.scales,
+            number.is_rough,
+            number.is_bound and number.relation,
+        )
+        if reading not in self._known:
+            self._known[reading] = self._hold(number)
+        return self._known[reading]
+
+    def _hold(self, number: Number) -> bool:
         if number.decimal_comma:
             return False
         if number.is_bound:

@@ -131,4 +131,4 @@ def _ending(
         yield "  - Seed the code whose values vary, and pin again."
     if new["unprinted"]:
         yield "  - To guard a result that is not printed, print it and pin again."
-    yield f"  - Commit {lock}. From now on `lessons check` fails when a pinned number and its value part."
+    yield f"  - Commit {lock}. From now on, `lessons check` fails if a pinned number goes stale."

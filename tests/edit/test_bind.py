@@ -78,6 +78,11 @@ def test_notebooks_and_diff(course):
     [
         ("a, b = 2020, 6", "Since 2014."),
         ("for index in range(100): pass", "In 99 shops."),
+        ("for fit in [{'r': 0.5}, {'r': 0.8137}]: pass", "It is 0.8137."),
+        ("for size in range(9):\n    score = size / 9.83", "It is 0.8138."),
+        ("test_size, a, b, c = 0.25, 1, 2, 3", "Use a 25% quantile."),
+        ("confidence, a, b, c = 0.05, 1, 2, 3", "Rain falls on 5% of days."),
+        ("scores = [i / 97 for i in range(90)]", "Others report 0.31."),
         ("import pandas as pd\nd = pd.Series([0.251, 0.7], index=[3, 3])", "It is 0.251."),
     ],
 )

@@ -86,6 +86,8 @@ def values_in_code(index: int, block: Block, spelt: Counter[Decimal]) -> Iterato
 
 def _continues(head: str, line: str) -> bool:
     """Whether `line` only names the index, under a head that names the columns."""
+    if "\t" in line:
+        return "\t" in head and not line.partition("\t")[2].strip()
     return head[:1].isspace() and len(line.split()) == 1 and not line[:1].isspace()
 
 

@@ -7,40 +7,61 @@ from site_code.parse.prose.sentences import Sentences
 from site_code.parse.prose.text import ZONE
 from site_code.parse.source import Span
 
-_KINDS = {
-    "winning": "beats? beaten beating outperform\\w* outscor\\w+ outd(?:o|oes|id) surpass\\w* "
-    "exceed(?:s|ed)? wins? won winner loses trails lags overtak\\w+ dominates ahead superior inferior",
-    "ranking": "better worse best worst higher lower highest lowest closer closest tighter "
-    "stronger weaker faster slower fewer",
-    "amounts": "most mostly doubl(?:es|ed) tripl(?:es|ed) halv(?:es|ed) \\w+fold twice "
-    "barely hardly negligibl[ey] nearly almost",
-    "effects": "helps? helped hurts? harms? improv(?:es?|ed|ement) worsens? rises? rose climbs? "
-    "falls fell drops soars? grows shrinks increase[sd] decrease[sd] reduce[sd] lifts "
-    "flatters overfits underfits overstates understates agrees? disagrees? matches confirms",
-    "evidence": "significant(?:ly)? insignificant measurabl[ey] indistinguishable",
-    "verdicts": "poor poorly excellent costly useless",
+_WORDS = (
+    # Winning and losing.
+    r"beats? beaten beating outperform\w* outscor\w+ outd(?:o|oes|id) surpass\w* exceed(?:s|ed)?",
+    r"wins? won loses trails lags overtak\w+ dominates ahead behind superior inferior",
+    # Ranks.
+    "better worse best worst higher lower highest lowest closer closest tighter stronger weaker",
+    "faster slower fewer",
+    # Amounts.
+    r"most mostly doubl(?:es|ed) tripl(?:es|ed) halv(?:es|ed) (?:two|three|five|ten|hundred)fold",
+    "twice barely hardly negligibl[ey] nearly almost slightly tiny",
+    # Effects.
+    "helps? helped hurts? harms? improv(?:es?|ed|ement) worsens? rises? rose climbs? falls fell",
+    "drops soars? grows shrinks increase[sd] decrease[sd] reduce[sd] lifts? flatters overfits",
+    "underfits overshoots overstates understates agrees? disagrees? matches confirms",
+    # Verdicts.
+    "significant(?:ly)? insignificant measurabl[ey] indistinguishable poor poorly excellent",
+    "costly useless",
+)
+# Everyday words that judge only when one of these follows them.
+_PHRASES = {
+    "more|less": r"(?:\w+\s+){0,4}than",
+    r"\w{2,}er": r"(?:\w+\s+)?than",
+    "as": r"good|well|bad|badly|high|low|large|small|wide|often|accurate|many|much",
+    "times": "as|the|more",
+    "far|well|just|clearly|is|are|stays?|ends?": "above|below|outside|under|within",
+    "far|much": "more|less",
+    "clear|within|includes?|excludes?|from": r"(?:of\s+|the\s+)?(?:zero|noise)",
+    "no": "benefit|difference|effect|gain|lead|accident",
+    "nowhere": "near",
+    "next": r"to\s+no(?:thing)?",
+    "cannot": r"(?:be\s+)?(?:tell|told)",
+    "holds?": "up",
+    "costs?|buys?|adds?|gains?|changes?": "nothing",
+    "explains": r"(?:the\s+whole|all|none)",
+    "a|three": r"(?:third|quarters?|tenth)\s+of",
+    "about|over|under": r"half|the\s+same|(?:a|three)\s+(?:third|quarters?|tenth)",
+    "close|level": "to|with",
+    "in": r"every\s+(?:seed|run|one|fold|split|case)",
 }
-# Everyday words that judge only in these phrases. Each starts with the word to point at.
-_PHRASES = (
-    r"(?:more|less|\w{2,}er)(?=(?:\s+\w+){0,4}\s+than\b)",
-    r"as(?=\s+(?:good|well\s+as|bad|badly|high|low|large|small|wide|often|accurate|many|much|far)\b)",
-    r"(?:far|well|slightly|just|clearly|is|are|stays?|ends?)(?=\s+(?:above|below|behind|outside|under)\b)",
-    r"(?:far|much|slightly)(?=\s+(?:more|less)\b)",
-    r"(?:clear|within|includes?|excludes?|from)(?=\s+(?:of\s+|the\s+)?(?:zero|noise)\b)",
-    r"no(?=\s+(?:benefit|difference|effect|gain|lead)\b)",
-    r"(?:a|three)(?=\s+(?:third|quarters?|tenth)\s+of\b)",
-    r"(?:about|over|under)(?=\s+(?:half|the\s+same|a\s+(?:third|quarter|tenth))\b)",
-    r"(?:close|level)(?=\s+(?:to|with)\b)",
-    r"in(?=\s+every\s+(?:seed|run|one|fold|split|case)\b)",
+_IDIOMS = (
+    r"at\s+(?:most|best|worst)|(?:rather|other)\s+than|to\s+beat|most\s+(?:frequent|common)"
+    r"|as\s+(?:well|many|much)\s+as(?=\s+(?:a|an|we|you|I|possible)\b)"
 )
-WORDS = "|".join([*" ".join(_KINDS.values()).split(), *_PHRASES])
-_JUDGES = re.compile(
-    rf"(?i){ZONE.pattern}|\b(?:at\s+(?:most|best|worst)|(?:rather|other)\s+than|as\s+(?:well|far)\s+as(?=\s+(?:a|an|we|I)\b))\b|\b(?P<word>{WORDS})\b"
+
+WORDS = "|".join(
+    [
+        *" ".join(_WORDS).split(),
+        *(rf"(?:{word})(?=\s+(?:{rest})\b)" for word, rest in _PHRASES.items()),
+    ]
 )
-# These ask, suppose, instruct or define, and so say nothing about the run.
+_JUDGES = re.compile(rf"(?i){ZONE.pattern}|\b(?:{_IDIOMS})\b|\b(?P<word>{WORDS})\b")
+# These ask, suppose or instruct, and so say nothing about the run.
 _NO_STATEMENT = re.compile(
-    r"(?i)\?[\W\s]*\Z|\A\W*(?:if|suppose|imagine|try|let|how|why|what|when(?:ever)?|whether|predict)\b"
-    r"|\b(?:lower|higher|smaller|larger)\s+is\s+better\b|\bis\s+called\b"
+    r"(?i)\?\W*\Z|\A\W*(?:if|suppose|imagine|try|let|keep|how|why|whether|predict)\b"
+    r"|\b(?:lower|higher|smaller|larger)\s+is\s+better\b"
 )
 
 

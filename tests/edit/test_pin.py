@@ -1,0 +1,216 @@
+import json
+from pathlib import Path
+
+import pytest
+
+import site_code
+from site_code.commands.pin import run_pin
+from site_code.selection import select
+from tests.support import block, notebook
+
+SCORES = block(
+    'recall, precision = map(float, open("scores").read().split())\n'
+    'print(f"recall {recall:.3f}, precision {precision:.3f}")'
+)
+PROSE = "On the birds the recall is 78%, which will do.\n\nThe precision is 0.912.\n\n"
+PAGE = "The survey began in 1977.\n\n" + SCORES + PROSE
+
+# As the first release with pins wrote it. Every later one must read it.
+VERSION_1 = (Path(__file__).parent / "locks/version-1.lock").read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def book(lone, monkeypatch):
+    monkeypatch.chdir(lone.root)
+    lone.write("scores", "0.778 0.912")
+    lone.write("a.md", PAGE)
+    return lone
+
+
+def pin(name="a.md"):
+    [selection] = select([Path(name)])
+    return run_pin(selection.pipeline, selection.names)
+
+
+def codes(name="a.md", **settings):
+    return [each.code for each in site_code.check(name, **settings).findings]
+
+
+def test_the_lock_is_the_same_text_each_time_and_the_page_is_untouched(book, capsys):
+    assert pin() == 0
+    assert (book.read("lessons.lock"), book.read("a.md")) == (VERSION_1, PAGE)
+    assert capsys.readouterr().out == (
+        "a.md\n"
+        "  Not results (1)\n"
+        "    1977\n"
+        "  Pinned (2)\n"
+        "    line 8     78%  ← `recall 0.778` in the block at line 3\n"
+        "    line 10  0.912  ← `precision 0.912` in the block at line 3\n\n"
+        "pinned 2 numbers on 1 page, and recorded 1 as not checked; wrote lessons.lock\n\n"
+        "Next:\n"
+        "  - Commit lessons.lock. From now on, `lessons check` fails if a pinned number goes stale.\n"
+    )
+    assert pin() == 0
+    assert book.read("lessons.lock") == VERSION_1
+    assert capsys.readouterr().out.endswith("not checked; lessons.lock is unchanged\n")
+
+
+@pytest.mark.parametrize("saved", [VERSION_1, "\ufeff" + VERSION_1.replace("\n", "\r\n")])
+def test_either_side_may_move_but_only_with_the_other(book, saved):
+    book.write("lessons.lock", saved)
+    assert codes(unbound="error") == []
+    book.write("scores", "0.912 0.778")
+    assert codes() == ["wrong-number"] * 2
+    assert (pin(), book.read("lessons.lock")) == (1, saved)
+    assert book.lessons("fix", "a.md").status == 0
+    assert book.read("a.md") == PAGE.replace("78%", "91%").replace("is 0.912", "is 0.778")
+    book.edit("91%", "31%", "a.md")
+    assert codes(unbound="ignore") == ["wrong-number"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("birds the recall", "birds\nthe **recall**"),
+        ("will do.", "will do. It was 1950."),
+        ("which will do", "which will have to do"),
+        (SCORES + PROSE, PROSE + SCORES),
+        (SCORES, block("print('recall', 0.778)") + SCORES + block("print('recall', 0.778)")),
+        ("print(", "# A comment.\nprint('birds', 342)\nprint("),
+        ('{precision:.3f}"', '{precision:.3f}, birds {342}"'),
+        ("recall {recall:.3f}", "recall {recall:.2%}"),
+    ],
+)
+def test_a_pin_holds_through_an_edit(book, old, new):
+    pin()
+    book.edit(old, new, "a.md")
+    assert codes() == []
+    book.write("scores", "0.251 0.912")
+    [finding] = site_code.check("a.md").findings
+    assert (finding.code, "the run gives 25%" in finding.message) == ("wrong-number", True)
+
+
+def test_a_lost_source_is_a_finding_and_a_lost_sentence_is_not(book, capsys):
+    book.write("a.md", PAGE + block("print('recall', 0.5 + 0.1)"))
+    pin()
+    book.edit('f"recall {recall:.3f}, ', 'f"', "a.md")
+    assert codes() == ["lost-pin"]
+    book.edit("On the birds the recall is 78%, which will do.", "", "a.md")
+    assert codes() == []
+    pin()
+    assert "recall is" not in book.read("lessons.lock")
+
+
+def test_a_new_or_changed_number_falls_under_unbound(book):
+    pin()
+    book.edit("1977.", "1978. It had 12 islands.", "a.md")
+    assert codes(unbound="error") == ["unbound-number"] * 2
+
+
+def test_each_cell_of_a_table_has_its_own_source(book):
+    code = "import pandas as pd\npd.read_csv('table', index_col=0)"
+    book.write("table", "model,train,test\ntree,0.95,0.81\nforest,0.99,0.87\n")
+    book.write(
+        "a.md",
+        block(code) + "| a | b | c |\n|-|-|-|\n| tree | 0.95 | 0.81 |\n| forest | 0.99 | 0.87 |\n",
+    )
+    pin()
+    book.write(
+        "table", "model,size,test,train\nforest,9,0.87,0.99\nstump,1,0.5,0.5\ntree,3,0.95,0.81\n"
+    )
+    assert [each.message[:42] for each in site_code.check("a.md").findings] == [
+        "the prose says 0.95 but the run gives 0.81",
+        "the prose says 0.81 but the run gives 0.95",
+    ]
+
+
+def test_sentences_and_blocks_that_read_the_same_are_kept_apart(book):
+    same = block("print(next(scores))")
+    book.write(
+        "a.md",
+        block("scores = iter(open('scores').read().split())")
+        + same
+        + "It is 0.778.\n\n"
+        + same
+        + "It is 0.912.\n",
+    )
+    pin()
+    book.write("scores", "0.778 0.778")
+    [finding] = site_code.check("a.md").findings
+    assert finding.line == 15
+
+
+def test_a_setting_and_pasted_output_are_pinned_too(book):
+    book.write(
+        "a.md",
+        block("rate = 0.02\nprint('loss', 1 / 7)")
+        + "The rate is 0.02.\n\n```text\nloss 0.143\n```\n",
+    )
+    pin()
+    book.edit("= 0.02\nprint('loss', 1 / 7", "= 0.03\nprint('loss', 1 / 3", "a.md")
+    assert codes() == ["wrong-number"] * 2
+
+
+def test_a_chance_agreement_is_not_pinned(book):
+    book.write("a.md", block("print(*range(40))") + "We show 10 rows.\n")
+    pin()
+    assert "label" not in book.read("lessons.lock")
+
+
+def test_what_varies_or_looks_stale_is_said_first(book, capsys):
+    code = "import os\nprint('score', 900.25 if os.path.exists('ran') else 40.5)\nopen('ran', 'w').close()"
+    book.write(
+        "a.md", PAGE.replace("0.912.", "0.913.") + block(code) + "One run gave a score of 40.5."
+    )
+    assert pin() == 0
+    titles = [line.strip() for line in capsys.readouterr().out.split("\n") if line.endswith("1)")]
+    assert [title.split()[0] for title in titles] == ["Look", "Not", "Not", "Pinned"]
+    assert "differed between two runs" in titles[1]
+    assert codes() == []
+
+
+def test_a_page_that_fails_is_not_pinned(book):
+    book.write("a.md", PAGE + block("1 / 0"))
+    assert (pin(), (book.root / "lessons.lock").exists()) == (1, False)
+
+
+def test_a_notebook_may_be_saved_again(book):
+    text = notebook(
+        ("code", "print('recall', open('scores').read()[:5])"),
+        ("markdown", "The “recall” is\n0.778."),
+    )
+    book.write("a.ipynb", text)
+    pin("a.ipynb")
+    saved = json.loads(text)
+    saved["cells"] = [
+        {**cell, "id": "x" + cell["id"], "source": "".join(cell["source"])}
+        for cell in saved["cells"]
+    ]
+    book.write("a.ipynb", json.dumps(saved))
+    book.write("scores", "0.251")
+    assert codes("a.ipynb") == ["wrong-number"]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        *("", "<<<<<<< HEAD\n", "version = 2", b"\xff", "version = 1\npages = 3", VERSION_1[:-30]),
+        VERSION_1.replace('value = "0.778"', "value = 0.778"),
+        VERSION_1.replace('label = "recall #", ', ""),
+    ],
+)
+def test_a_damaged_lock_is_no_pass(book, damage):
+    book.write("lessons.lock", damage)
+    with pytest.raises(site_code.CannotCheck, match=r"lessons\.lock"):
+        codes()
+
+
+def test_in_a_site_a_pinned_number_has_its_card(course):
+    course.write("scores", "0.778 0.912")
+    course.configure(unbound="error")
+    course.add(PAGE + "## About 0.912\n\n![Of 0.912](#a)")
+    assert course.lessons("pin").status == 0
+    assert course.build().status == 0
+    assert course.article().count('class="live-number"') == 3
+    course.write("scores", "0.251 0.912")
+    assert "error[wrong-number]" in course.build().err

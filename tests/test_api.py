@@ -1,0 +1,144 @@
+"""The public surface, and the older names that programs may still use."""
+
+import dataclasses
+import inspect
+import json
+import subprocess
+import sys
+from importlib.resources import files
+
+import pytest
+
+import site_code
+from tests.support import block, notebook
+
+STALE = block("mean = 2.5") + "The mean is 2.4<!--= mean --> of 7.\n"
+
+
+def fields(kind):
+    return [field.name for field in dataclasses.fields(kind)]
+
+
+def test_names_and_signatures_are_pinned():
+    assert sorted(site_code.__all__) == ["CannotCheck", "Finding", "Format", "Report", "check"]
+    parameters = inspect.signature(site_code.check).parameters.values()
+    assert [str(each.replace(annotation=each.empty)) for each in parameters] == [
+        *("paths=()", "config_file=None", "python=None", "fresh=False", "**settings")
+    ]
+    assert fields(site_code.Report) == ["findings", "pages"]
+    assert fields(site_code.Finding) == [
+        *("code", "path", "line", "column", "end_line", "end_column", "message", "notes", "help"),
+        *("cell", "cell_line", "fix"),
+    ]
+    methods = {
+        name: list(inspect.signature(method).parameters)[1:]
+        for name, method in vars(site_code.Format).items()
+        if inspect.isfunction(method) and name[0] != "_"
+    }
+    assert methods == {
+        "accepts": ["text"],
+        "read": ["document"],
+        "dialect": ["document"],
+        "edit": ["file", "edit", "old"],
+    }
+    assert issubclass(site_code.CannotCheck, Exception)
+    assert files("site_code").joinpath("py.typed").is_file()
+
+
+def test_a_report_has_the_fields_of_the_json(course, monkeypatch):
+    monkeypatch.chdir(course.root)
+    course.add(STALE)
+    course.add(notebook(("code", "x = -1.5"), ("markdown", 'A "é" 1.0<!--= x -->')), "n.ipynb")
+    site_code.check()
+    report, printed = site_code.check(), json.loads(course.lessons("check", "--format", "json").out)
+
+    assert not report.ok
+    assert [each.as_json() for each in report.findings] == printed["findings"]
+    assert [each.as_json() for each in report.pages] == printed["pages"]
+    first = report.findings[0]
+    assert (first.line, first.column, first.end_line, first.end_column) == (5, 13, 5, 16)
+    assert report.findings[1].fix is None
+
+
+def test_a_fix_is_data_that_any_program_can_apply(course, monkeypatch):
+    monkeypatch.chdir(course.root)
+    course.add(notebook(("code", "x = -1.5"), ("markdown", 'A "é" 1.0<!--= x -->')), "n.ipynb")
+    [finding] = site_code.check().findings
+    lines = course.read(finding.path).split("\n")
+    for edit in reversed(finding.fix):
+        line = lines[edit.line - 1]
+        lines[edit.line - 1] = line[: edit.column - 1] + edit.text + line[edit.end_column - 1 :]
+    course.write(finding.path, "\n".join(lines))
+    assert site_code.check().ok
+
+
+def test_settings_are_arguments_and_trouble_is_an_exception(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "README.md").write_text(STALE)
+    assert [each.code for each in site_code.check("README.md").findings] == ["wrong-number"]
+    assert len(site_code.check(["README.md"], unbound="error").findings) == 2
+    with pytest.raises(site_code.CannotCheck, match="did you mean `unbound`"):
+        site_code.check(["README.md"], unbond="error")
+    with pytest.raises(site_code.CannotCheck, match="no file or folder"):
+        site_code.check(["nothing.md"])
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import site_code; assert not site_code.check(['README.md']).ok",
+        "from site_code.commands.main import main; main(['--help'], standalone_mode=False)",
+        "from site_code.commands.main import main\ntry: main(['pin', '.'])\nexcept SystemExit: pass",
+    ],
+)
+def test_without_a_site_no_generator_is_imported(tmp_path, code):
+    (tmp_path / "README.md").write_text(STALE)
+    code += "\nimport sys; print([each for each in sys.modules if each.startswith(('mkdocs', 'material'))])"
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path).endswith(b"[]\n")
+
+
+def test_a_program_for_the_first_release_still_works(course):
+    from site_code.check.report import MAX_PER_PAGE, as_text, json_report, summary, text_report
+    from site_code.parse.lesson import Page
+    from site_code.parse.settings import MAX_SOURCE, SITE_SETTINGS, Settings, Site, updated
+    from site_code.pipeline import Checker, Outcome, Ran, Runs
+    from site_code.publish.project import load_project
+
+    assert site_code.check.report.summary is summary
+    course.add(STALE)
+    site, pages = load_project(course.root / "mkdocs.yml")
+    assert (type(site), site.root, site.docs.name, site.output.name) == (
+        Site,
+        course.root,
+        "docs",
+        "site",
+    )
+    assert pages == [Page("index.md", course.root / "docs/index.md", "index.html", None)]
+    assert site.settings == Settings("match", 300, 5, "auto", (), False, True, "", None)
+    site = dataclasses.replace(
+        site, settings=updated(site.settings, {"unbound": "ignore"}, SITE_SETTINGS)
+    )
+
+    checker = Checker(site, pages, fresh=True, runner=None, progress=lambda runs, count: runs)
+    outcome = checker.check(["index.md"], portable=False, known={})
+    [verdict], [finding] = outcome.verdicts, outcome.findings
+    [answer] = verdict.answers
+    assert (checker.site, checker.pages, list(checker.lessons)) == (site, pages, ["index.md"])
+    assert Outcome(verdicts=outcome.verdicts, runs=outcome.runs) == outcome
+    assert isinstance(verdict.ran, Ran)
+    assert verdict.ran is outcome.runs["index.md"]
+    assert (verdict.ran.cached, verdict.ran.finished, verdict.counts()["bound"]) == (False, True, 1)
+    assert (answer.spelt, answer.marker.number.text, answer.value.text) == ("2.5", "2.4", "2.5")
+    assert (verdict.lesson.text.text, verdict.lesson.source.is_notebook) == (STALE, False)
+    assert (finding.location.path, finding.location.line) == ("docs/index.md", 5)
+    assert text_report([finding]) == as_text(finding)
+    assert summary(outcome.verdicts, [finding]) == "1 finding on 1 page"
+    assert json.loads(json_report(outcome.verdicts, [finding]))["pages"][0]["claims"] == 0
+    assert checker.reread(None, outcome.runs).findings == [finding]
+    assert (MAX_PER_PAGE, MAX_SOURCE, bool(Runs)) == (100, 5_000_000, True)
+
+
+def test_the_glossary_hook_is_where_sites_name_it(course):
+    course.configure({"hooks": [str(files("site_code") / "publish/glossary.py")]})
+    course.add("baseline\n:   A plain method.\n", "glossary.md")
+    assert '<abbr title="A plain method.">baseline</abbr>' in course.html("Beat a baseline.")

@@ -1,0 +1,89 @@
+"""The manual's recipes for a pre-commit hook and for CI, followed in somebody else's repository."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.support import ROOT, program
+
+EXAMPLES = ROOT / "docs/authoring/examples"
+README = "```pycon\n>>> 7 / 9  # doctest: +ELLIPSIS\n0.77...\n```\n\nThe share is 0.778.\n"
+
+
+def run(folder, *command, **variables):
+    environment = {
+        **os.environ,
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "PIP_CONSTRAINT": str(ROOT / "constraints.txt"),
+        "PIP_NO_COMPILE": "0",
+        **variables,
+    }
+    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+
+
+def commit(folder):
+    author = ("-c", "user.name=Test", "-c", "user.email=test@example.org")
+    for words in (["init"], ["add", "."], [*author, "commit", "-m", "All"]):
+        assert run(folder, "git", *words).returncode == 0
+    return run(folder, "git", "rev-parse", "HEAD").stdout.strip()
+
+
+@pytest.fixture
+def engine(tmp_path):
+    """A repository of the engine as it is now, committed or not."""
+    folder = tmp_path / "engine"
+    shutil.copytree(
+        ROOT / "site_code", folder / "site_code", ignore=shutil.ignore_patterns("__pycache__")
+    )
+    for name in ("pyproject.toml", "README.md", ".pre-commit-hooks.yaml"):
+        shutil.copy(ROOT / name, folder)
+    return folder, commit(folder)
+
+
+@pytest.fixture
+def book(tmp_path):
+    folder = tmp_path / "book"
+    folder.mkdir()
+    (folder / "README.md").write_text(README)
+    (folder / "requirements.txt").write_text("")
+    (folder / "pyproject.toml").write_text('[tool.lessons]\npages = ["README.md"]\n')
+    return folder
+
+
+def test_the_workflow_passes_and_then_marks_a_stale_number(engine, book):
+    steps = yaml.safe_load((EXAMPLES / "workflow.yml").read_text())["jobs"]["check"]["steps"]
+    commands = [step["run"] for step in steps if "run" in step]
+    for command in commands:
+        done = run(book, "bash", "-ec", command, LESSONS_SOURCE=f"git+{engine[0].as_uri()}")
+        assert done.returncode == 0, done.stdout + done.stderr
+
+    (book / "README.md").write_text(README.replace("0.778", "0.779"))
+    done = run(book, "bash", "-ec", commands[-1])
+    assert done.returncode == 1
+    assert done.stdout.startswith("::error file=README.md,line=6,col=14,title=stale-number::")
+
+
+def test_the_hook_passes_and_then_stops_a_stale_number(engine, book, tmp_path):
+    config = (EXAMPLES / "pre-commit.yml").read_text()
+    config = config.replace("ADDRESS", str(engine[0])).replace("COMMIT", engine[1])
+    (book / ".pre-commit-config.yaml").write_text(config)
+    commit(book)
+    run(book, sys.executable, "-m", "venv", "--without-pip", ".venv")
+
+    def hook():
+        return run(
+            book,
+            program("pre-commit"),
+            "run",
+            "--all-files",
+            PRE_COMMIT_HOME=str(tmp_path / "home"),
+        )
+
+    assert (done := hook()).returncode == 0, done.stdout
+    (book / "README.md").write_text(README.replace("0.778", "0.779"))
+    assert "error[stale-number]" in hook().stdout
