@@ -13,9 +13,9 @@ from site_code.parse.finding import CannotCheck
 from site_code.parse.formats.snippets import PAGE_FOLDER
 from site_code.parse.lesson import Page
 from site_code.parse.settings import SITE_SETTINGS, Settings, Site, updated
+from site_code.project.mkdocs_blog import place_posts
 from site_code.project.plugin_list import NotListed, enabled_plugins, entries, own_options
 from site_code.project.sites import CONFIG_NAMES
-from site_code.publish.blog import place_posts
 
 
 class NotebookFile(File):

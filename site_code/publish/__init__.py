@@ -1,1 +1,1 @@
-"""The MkDocs plugin and everything that a reader sees."""
+"""A thin adapter for each site generator, and what the adapters share."""

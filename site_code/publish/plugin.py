@@ -10,23 +10,24 @@ from typing import TYPE_CHECKING, Any
 from mkdocs.exceptions import PluginError
 from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority
 from mkdocs.structure.files import File, Files
-from mkdocs.structure.pages import Page
+from mkdocs.structure.pages import Page as MkDocsPage
 
 from site_code.check.report import summary, text_report
 from site_code.parse.finding import CannotCheck
 from site_code.parse.settings import Settings
 from site_code.project.mkdocs_site import adopt_notebooks, read_settings, site_of
 from site_code.project.plugin_list import LISTED_TWICE
-from site_code.publish.assets import SCRIPT, STYLE
-from site_code.publish.blocks import without_blocks, without_frames
-from site_code.publish.blog import is_of_blog
-from site_code.publish.build import Build
-from site_code.publish.dressing import dressed
-from site_code.publish.fences import Fences
-from site_code.publish.invocation import is_previewing, shutdown_will_follow
-from site_code.publish.page import LessonExtension
-from site_code.publish.preview import Dependencies, banner, findings_banner
-from site_code.publish.staging import Staging
+from site_code.publish.dependencies import Dependencies
+from site_code.publish.mkdocs.blog import is_of_blog
+from site_code.publish.mkdocs.build import Build
+from site_code.publish.mkdocs.host import MkDocsHost
+from site_code.publish.mkdocs.invocation import is_previewing, shutdown_will_follow
+from site_code.publish.output.staging import Staging
+from site_code.render.assets import SCRIPT, STYLE
+from site_code.render.banners import banner, findings_banner
+from site_code.render.blocks import without_blocks, without_frames
+from site_code.render.extension import SlotExtension
+from site_code.render.fences import custom_fences
 
 if TYPE_CHECKING:
     from mkdocs.config.defaults import MkDocsConfig
@@ -84,8 +85,9 @@ class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
 
     @event_priority(LAST)
     def _extend(self, config: "MkDocsConfig") -> None:
-        Fences(config).register()
-        self.extension = LessonExtension()
+        self.host, self.extension = MkDocsHost(config), SlotExtension()
+        superfences = config.mdx_configs.setdefault("pymdownx.superfences", {})
+        superfences.setdefault("custom_fences", []).extend(custom_fences(self.host))
         config.markdown_extensions.append(self.extension)  # type: ignore[arg-type]
         config.extra_css.insert(0, STYLE)
         config.extra_javascript.insert(0, SCRIPT)
@@ -99,8 +101,9 @@ class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
     # Not sooner, because Material's blog keeps its posts excluded until it has the navigation.
     @event_priority(LAST)
     def on_nav(self, nav: Any, /, *, config: "MkDocsConfig", files: Files) -> None:
+        self.host.use_files(files)
         try:
-            self.build = Build(self.site, files, config, drafts=self.command == "serve")
+            self.build = Build(self.site, files, config, self.host, drafts=self.command == "serve")
             self.build.check()
         except CannotCheck as error:
             if not self.dependencies:
@@ -114,7 +117,7 @@ class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
             _mark_as_changed([files.src_uris[name] for name in self.build.verdicts], files)
 
     @event_priority(LAST)
-    def on_pre_page(self, page: Page, /, *, config: "MkDocsConfig", files: Files) -> None:
+    def on_pre_page(self, page: MkDocsPage, /, *, config: "MkDocsConfig", files: Files) -> None:
         verdict = None if self.trouble else self.build.verdicts.get(page.file.src_uri)
         if self.trouble or (verdict and verdict.lesson.source is None):
             # The preview shows only what is wrong, and MkDocs might crash on reading the file.
@@ -124,23 +127,21 @@ class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
 
     @event_priority(LAST)
     def on_page_markdown(
-        self, markdown: str, /, *, page: Page, config: "MkDocsConfig", files: Files
+        self, markdown: str, /, *, page: MkDocsPage, config: "MkDocsConfig", files: Files
     ) -> str:
         if self.trouble:
             return ""
-        lesson_page = self.build.open_page(page, markdown, files)
-        if lesson_page is None:
+        article = self.build.open_page(page, markdown)
+        if article is None:
             return markdown
-        if lesson_page.lesson.source is None:
-            return ""
-        self.extension.upcoming = lesson_page
-        return dressed(lesson_page.verdict)
+        self.extension.expect(_as_plugin_error()(article.fill))
+        return article.markdown()
 
     @event_priority(LAST)
     def on_page_content(
-        self, html: str, /, *, page: Page, config: "MkDocsConfig", files: Files
+        self, html: str, /, *, page: MkDocsPage, config: "MkDocsConfig", files: Files
     ) -> str:
-        self.extension.upcoming = None
+        self.extension.expect(None)
         if self.trouble:
             return banner("The lessons could not be checked", self.trouble)
         html, findings = self.build.close_page(page.file, html)
@@ -157,17 +158,17 @@ class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
 
     # Search plugins read the page's content between these two, and are to find only the prose.
     @event_priority(FIRST)
-    def _hide_blocks(self, context: Any, /, *, page: Page, **_: Any) -> None:
+    def _hide_blocks(self, context: Any, /, *, page: MkDocsPage, **_: Any) -> None:
         self._content, page.content = page.content, without_blocks(page.content or "")
         if not self.trouble:
-            self.build.excerpts.open_list(page.file, self.build.pages.get(page.file.src_uri))
+            self.build.excerpts.open_list(page.file, self.build.articles.get(page.file.src_uri))
 
     @event_priority(-1)
-    def _show_blocks(self, context: Any, /, *, page: Page, **_: Any) -> None:
+    def _show_blocks(self, context: Any, /, *, page: MkDocsPage, **_: Any) -> None:
         page.content = without_frames(self._content or "")
 
     @event_priority(LAST)
-    def _finish_excerpts(self, context: Any, /, *, page: Page, **_: Any) -> None:
+    def _finish_excerpts(self, context: Any, /, *, page: MkDocsPage, **_: Any) -> None:
         if not self.trouble and is_of_blog(page.file):
             self.build.excerpts.close_list(context.get("posts", []), page.content or "")
 
@@ -176,7 +177,7 @@ class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
     @event_priority(LAST)
     def on_post_build(self, *, config: "MkDocsConfig") -> None:
         if not self.trouble:
-            self.build.assets.finish()
+            self.build.finish()
         self.succeeded = not self.trouble and not self.build.findings
         if self.dependencies or not self.awaits_shutdown:
             self._conclude()
@@ -187,7 +188,7 @@ class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
 
     def on_serve(self, server: Any, /, *, config: "MkDocsConfig", builder: Any) -> None:
         if self.dependencies:
-            self.dependencies.start(server)
+            self.dependencies.start(server.watch)
 
     @event_priority(FIRST)
     def on_shutdown(self) -> None:
@@ -224,7 +225,7 @@ def _mark_as_changed(lessons: list[File], files: Files) -> None:
 
 @contextmanager
 def _as_plugin_error() -> Iterator[None]:
-    """MkDocs shows these without a traceback."""
+    """Turn CannotCheck into the error that MkDocs shows without a traceback."""
     try:
         yield
     except CannotCheck as error:

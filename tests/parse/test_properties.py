@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from site_code.check.verdict import Attempt, judge
 from site_code.parse.dialects.processors import Slots
-from site_code.publish.audit import audit
-from site_code.publish.blocks import block_frame
-from site_code.publish.dressing import dressed
+from site_code.render.audit import audit
+from site_code.render.blocks import block_frame
+from site_code.render.dressing import dressed
 from site_code.run.plan import make_plan
 from site_code.run.records import Run, Value
 from tests.support import EXTENSIONS

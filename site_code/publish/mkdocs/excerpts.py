@@ -5,7 +5,7 @@ The blog renders the post's Markdown once more for each list, with a renderer of
 
 import posixpath
 import re
-from copy import copy
+from dataclasses import replace
 from html import escape
 from typing import Any
 
@@ -13,9 +13,11 @@ from markdown import Markdown
 from mkdocs.structure.files import File
 
 from site_code.parse.prose.formulas import with_mathml
-from site_code.publish.assets import HOME
-from site_code.publish.blocks import without_frames
-from site_code.publish.page import LessonPage, fill_slots
+from site_code.render.article import Article
+from site_code.render.assets import HOME
+from site_code.render.blocks import without_frames
+from site_code.render.extension import fill_slots
+from site_code.render.host import relative_url
 
 # The engine's own HTML, where it holds what must be unique on a page or leads within one.
 _BLOCK_ID = re.compile(r'(<div class="lesson-block") id="[^"]*"')
@@ -27,22 +29,20 @@ _SCRIPT = re.compile(r'<script\b[^<>]* src="[^"]*"></script>')
 _RELATIVE = re.compile(rf'<\w[^<>]*?\s(?:href|src)="(?![\w+.-]+:|[/#?"]|(?:\.\./)*{HOME}/)')
 
 
-class Excerpt(LessonPage):
+class Excerpt(Article):
     """One post on one list. Its figures load from the list, and its links lead to the post."""
 
     title_end = "</h2>"
 
-    def __init__(self, post: LessonPage, view: File) -> None:
-        file = copy(post.file)
-        file.url = view.url
-        super().__init__(post.verdict, file, post.files, post.config, post.assets)
-        self.post = post
+    def __init__(self, post: Article, view: File) -> None:
+        super().__init__(post.verdict, replace(post.address, url=view.url), post.host, post.assets)
+        self.post, self.findings = post, post.findings
+        self._post_link = relative_url(post.address.url, view.url)
 
-    def block(self, index: int, md: Markdown) -> str:
+    def fill(self, index: int, md: Markdown) -> str:
         # An address that a block printed is relative to the post, and MkDocs does not resolve it.
-        folder = posixpath.dirname(self.post.file.url_relative_to(self.file))
-        lead = escape(posixpath.join(folder, ""))
-        return _RELATIVE.sub(lambda tag: tag[0] + lead, super().block(index, md))
+        lead = escape(posixpath.join(posixpath.dirname(self._post_link), ""))
+        return _RELATIVE.sub(lambda tag: tag[0] + lead, super().fill(index, md))
 
     def download_paths(self) -> dict[str, str]:
         return self.post.download_paths()
@@ -51,7 +51,7 @@ class Excerpt(LessonPage):
         """`html` without the ids that another excerpt would share. `place` counts the excerpts."""
         html = with_mathml(html) if self.lesson.settings.mathml else html
         html = _FACT.sub(rf"\g<1>{place}-", _BLOCK_ID.sub(r"\1", html))
-        address = escape(self.post.file.url_relative_to(self.file))
+        address = escape(self._post_link)
         html = _LINK_WITHIN.sub(lambda link: link[0] + address, html)
         # The table is there for the script to read; a reader finds it on the post.
         return without_frames(_FACTS.sub(r"<div hidden>\1</div>", html))
@@ -61,21 +61,22 @@ class Excerpts:
     """Call `open_list` before the blog fills a page's context, and `close_list` after."""
 
     def __init__(self) -> None:
-        self._posts: dict[str, LessonPage] = {}
+        self._posts: dict[str, Article] = {}
         self._shown: dict[str, Excerpt] = {}
-        self._latest: LessonPage | None = None
+        self._latest: Article | None = None
 
-    def follow(self, post: LessonPage, excerpt: Any) -> None:
+    def follow(self, post: Article, excerpt: Any) -> None:
         """Have the blog's `excerpt` of `post` rendered with its blocks."""
-        name = post.file.src_uri
+        name = post.lesson.page.name
         self._posts[name] = post
-        fill_slots(excerpt.md, lambda index: self._excerpt(name).block(index, excerpt.md))
+        fill_slots(excerpt.md, lambda index, md: self._excerpt(name).fill(index, md))
 
-    def open_list(self, view: File, lesson: LessonPage | None) -> None:
-        """`lesson` is the list's own page, if that is one."""
-        self._view, self._shown, self._latest = view, {}, lesson
+    def open_list(self, view: File, own: Article | None) -> None:
+        """Begin the list of posts at `view`. `own` is its own text, if that is a lesson."""
+        self._view, self._shown, self._latest = view, {}, own
 
     def close_list(self, excerpts: list[Any], own_html: str) -> None:
+        """Finish the HTML of the list's `excerpts`, so that each script is loaded once."""
         loaded = set(_SCRIPT.findall(own_html))
 
         def once(script: re.Match[str]) -> str:
@@ -85,10 +86,10 @@ class Excerpts:
 
         for place, excerpt in enumerate(excerpts):
             if excerpt.file.src_uri in self._posts:
-                page = self._excerpt(excerpt.file.src_uri)
-                html = page.beside_others(page.finish(excerpt.content), place)
+                shown = self._excerpt(excerpt.file.src_uri)
+                html = shown.beside_others(shown.finish(excerpt.content), place)
                 excerpt.content = _SCRIPT.sub(once, html)
-                excerpt.more = excerpt.more and page.beside_others(excerpt.more, place)
+                excerpt.more = excerpt.more and shown.beside_others(excerpt.more, place)
 
     def _excerpt(self, name: str) -> Excerpt:
         if name not in self._shown:

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from site_code.parse.finding import CannotCheck
-from site_code.publish.scratch import Scratch, lock
-from site_code.publish.swap import is_kept, recover, swap
+from site_code.publish.output.scratch import Scratch, lock
+from site_code.publish.output.swap import is_kept, recover, swap
 
 
 class Staging:

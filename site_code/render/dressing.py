@@ -30,7 +30,10 @@ def _under_formula(lesson: Lesson, marker: Marker) -> tuple[int, str] | None:
 
 
 def _link_edits(lesson: Lesson, subjects: list[Span]) -> Iterator[Edit]:
-    """The text of `[Figure 5]` is its label too, and would not be with an element inside it."""
+    """Edits that spell out the label of each link like `[Figure 5]` that holds a subject.
+
+    Its text is its label too, and would not be with an element inside it.
+    """
     text = lesson.source_text
     labels = {label.lower() for label in LABEL.findall(text)}
     for link in _SHORT_LINK.finditer(text) if labels else ():
@@ -40,7 +43,7 @@ def _link_edits(lesson: Lesson, subjects: list[Span]) -> Iterator[Edit]:
 
 
 def bare_edits(lesson: Lesson) -> Iterator[Edit]:
-    """These take the markers out, and put a slot in each block's place."""
+    """The edits that take the markers out, and put a slot in each block's place."""
     source = lesson.known_source
     for span in lesson.dead_markers:
         yield Edit(*span, "")
@@ -56,7 +59,7 @@ def bare_edits(lesson: Lesson) -> Iterator[Edit]:
 
 
 def dressed(verdict: Verdict) -> str:
-    """With an element for each checked number and claim. `data-fact` counts the answers."""
+    """The lesson's Markdown with an element for each answer, whose index is its `data-fact`."""
     text = verdict.lesson.source_text
     opening, closing = [], []
     for index, answer in enumerate(verdict.answers):

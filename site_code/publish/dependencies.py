@@ -1,33 +1,16 @@
-"""`mkdocs serve`: show findings on the page, and rebuild when something a lesson used changes."""
+"""Have a preview rebuilt when something that a lesson used changes."""
 
 import os
 import threading
-from collections.abc import Iterable, Sequence
-from html import escape
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
 
-from site_code.check.report import counted, text_report
 from site_code.check.verdict import Attempt
-from site_code.parse.finding import Finding
-from site_code.publish.scratch import Scratch
+from site_code.publish.output.scratch import Scratch
 from site_code.run.environment import page_environment
 from site_code.run.fingerprints import Fingerprints, files_matching, signature
 
 POLL_SECONDS = 0.4
-
-
-def banner(title: str, details: str = "") -> str:
-    quoted = f"<pre>{escape(details)}</pre>" if details else ""
-    return f'<div class="lesson-findings" role="alert"><p>{escape(title)}</p>{quoted}</div>'
-
-
-def findings_banner(own: Sequence[Finding], everywhere: Sequence[Finding]) -> str:
-    if own:
-        return banner(f"{counted(len(own), 'finding')} would fail the build", text_report(own))
-    if paths := sorted({finding.location.path for finding in everywhere}):
-        return banner(f"This page passes, but there are findings in {', '.join(paths)}")
-    return ""
 
 
 class Dependencies:
@@ -52,14 +35,14 @@ class Dependencies:
         with self._lock:
             self._root, self._snippets = os.path.realpath(root), list(snippets)
             for attempt in runs:
-                if (
-                    attempt.run and attempt.run.reads
-                ):  # A crash reports none, so the last ones stand.
+                # A crash reports no reads, so the last ones stand.
+                if attempt.run and attempt.run.reads:
                     self._runs[attempt.lesson.path] = attempt.run.reads, attempt.run.imports
             self._seen = {**self._look(), **self._seen}
 
-    def start(self, server: Any) -> None:
-        server.watch(str(self._trigger))
+    def start(self, watch: Callable[[str], object]) -> None:
+        """Begin to poll. `watch` makes the server rebuild when the file at a path changes."""
+        watch(str(self._trigger))
         threading.Thread(target=self._poll, daemon=True).start()
 
     def stop(self) -> None:

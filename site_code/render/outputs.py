@@ -8,7 +8,7 @@ from html import escape
 from itertools import groupby
 
 from site_code.check.visible import as_shown
-from site_code.publish.assets import Assets
+from site_code.render.assets import Assets
 from site_code.run.records import Output
 
 _NUMERIC = re.compile(r"[-+−±]?[$€£]?\d[\d.,]*(?:e[-+]?\d+)?\s?%?(?: (?:to|of) [-+−]?[\d.,]+%?)?")
@@ -16,7 +16,7 @@ _CELL = re.compile(r"<(t[dh])\b([^>]*)>(.*?)(?=</t[dh]>)", re.DOTALL)
 
 
 def merged(outputs: list[Output]) -> list[Output]:
-    """With neighbouring texts joined, and nothing that a renderer would take for its own mark."""
+    """`outputs` with neighbouring texts joined, and nothing that a renderer takes for its mark."""
     result: list[Output] = []
     for is_text, group in groupby(outputs, lambda output: output.kind == "text"):
         alike = list(group)
@@ -38,7 +38,7 @@ def preformatted(html: str) -> str:
 
 
 def rich_html(output: Output, alt: str, name: str, assets: Assets, page_url: str) -> str:
-    """`name` is unique on the page."""
+    """The HTML of an output that is not plain text. `name` must be unique on the page."""
     if output.kind == "html":
         return _set_tables(output.data)
     if output.kind == "chart":

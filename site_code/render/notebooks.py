@@ -1,7 +1,7 @@
 """A notebook's code cells, filled in by the engine and rendered by mkdocs-jupyter.
 
 Its Markdown cells go through the site's own Markdown instead, as a lesson's prose does. So what
-was checked is what is shown, and MkDocs resolves and validates their links.
+was checked is what is shown, and the generator resolves and validates their links.
 """
 
 import json
@@ -13,10 +13,10 @@ from typing import Any
 
 from site_code.check.verdict import Attempt
 from site_code.check.visible import as_shown
-from site_code.publish.assets import Assets
-from site_code.publish.blocks import block_frame, shown_source
-from site_code.publish.notebook_writer import notebook_of
-from site_code.publish.outputs import merged, preformatted
+from site_code.render.assets import Assets
+from site_code.render.blocks import block_frame, shown_source
+from site_code.render.notebook_writer import notebook_of
+from site_code.render.outputs import merged, preformatted
 from site_code.run.records import Output
 
 
@@ -35,6 +35,7 @@ def _filled_in(attempt: Attempt, index: int) -> dict[str, Any]:
 
 def _rendered(cells: list[dict[str, Any]]) -> bytes:
     """As JSON, each cell's highlighted code and the HTML of each of its outputs' texts."""
+    # Not at the top: these are slow to import, and mkdocs-jupyter loads MkDocs.
     from bs4 import BeautifulSoup
     from mkdocs_jupyter.convert import nb2html
 
@@ -58,7 +59,7 @@ def _rendered(cells: list[dict[str, Any]]) -> bytes:
 def cells_html(
     attempt: Attempt, rich: Callable[[int, Output], str], assets: Assets
 ) -> dict[int, str]:
-    """By the block's index."""
+    """The HTML of each of the lesson's cells, by the block's index."""
     indices = [index for index, block in enumerate(attempt.lesson.blocks) if block.is_cell]
     cells = [_filled_in(attempt, index) for index in indices]
     rendered = json.loads(assets.kept(attempt.lesson.path, cells, lambda: _rendered(cells)))

@@ -9,13 +9,15 @@ from site_code.parse.finding import Code, Finding, Location
 from site_code.parse.prose.html import read_prose
 from site_code.parse.prose.notation import notation_of
 from site_code.parse.prose.quantities import find_numbers
-from site_code.publish.blocks import anchor, without_blocks
-from site_code.publish.fences import UNCHECKED
+from site_code.render.blocks import anchor, without_blocks
+from site_code.render.fences import UNCHECKED
 
 _OTHERS = "another plugin or extension put it there; write it in the page itself"
 
 
 def audit(path: str, html: str, verdict: Verdict | None) -> Iterator[Finding]:
+    """Findings for what `html` shows and `verdict` does not cover. A plain page has no verdict."""
+
     def finding(code: Code, message: str, advice: str = _OTHERS) -> Finding:
         return Finding(code, Location(path), message, help=advice)
 

@@ -5,10 +5,9 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
 
-from mkdocs.exceptions import PluginError
-from mkdocs.utils import get_relative_url, write_file
-
-from site_code.publish.notebook_writer import NotebookWriter
+from site_code.parse.finding import CannotCheck
+from site_code.render.host import relative_url
+from site_code.render.notebook_writer import NotebookWriter
 from site_code.run.cache import FOLDER, write_atomically
 from site_code.run.environment import installed_packages
 from site_code.run.fingerprints import digest
@@ -22,16 +21,20 @@ _VEGA = f"{HOME}/vega.js"
 
 
 class Assets:
-    def __init__(self, root: Path, site: str) -> None:
+    """Writes each file into the folder `site` once. All are there when `finish` returns."""
+
+    def __init__(self, root: Path, site: Path) -> None:
         self.root = root
-        self.site = Path(site)
+        self.site = site
         self._written: set[str] = set()
         self._plotly: dict[str, str] = {}  # From a script's place on disk to its path in the site.
         self._writer = NotebookWriter()
 
     def put(self, path: str, data: bytes) -> None:
         if path not in self._written:
-            write_file(data, str(self.site / path))
+            file = self.site / path
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(data)
             self._written.add(path)
 
     def notebook(self, path: str, cells: list[tuple[str, str]]) -> None:
@@ -44,9 +47,10 @@ class Assets:
         self.put(path, (STATIC / Path(path).name).read_bytes())
 
     def picture(self, data: bytes, suffix: str, page_url: str) -> str:
+        """The address, from the page at `page_url`, of a file that holds `data`."""
         path = f"{HOME}/{hashlib.sha256(data).hexdigest()[:16]}.{suffix}"
         self.put(path, data)
-        return get_relative_url(path, page_url)
+        return relative_url(path, page_url)
 
     def plotly(self, script: str, page_url: str) -> str:
         """The address of a copy of Plotly's script, which a run found at the path `script`."""
@@ -54,11 +58,11 @@ class Assets:
             # A run from a cluster, or from a cache that has moved, had the same packages as we do.
             found = script if Path(script).is_file() else script_path()
             if found is None:
-                raise PluginError(f"Plotly's script is gone from {script}; install plotly here")
+                raise CannotCheck(f"Plotly's script is gone from {script}; install plotly here")
             data = Path(found).read_bytes()
             self._plotly[script] = f"{HOME}/plotly-{hashlib.sha256(data).hexdigest()[:16]}.js"
             self.put(self._plotly[script], data)
-        return get_relative_url(self._plotly[script], page_url)
+        return relative_url(self._plotly[script], page_url)
 
     def script_tags(self, kinds: Collection[str], page_url: str) -> str:
         """The tags that bring a page's outputs of these kinds to life."""
@@ -67,7 +71,7 @@ class Assets:
             self.static(script)
         if "chart" in kinds and _VEGA not in self._written:
             self.put(_VEGA, self.kept(_VEGA, None, _bundle_vega))
-        addresses = (get_relative_url(script, page_url) for script in scripts)
+        addresses = (relative_url(script, page_url) for script in scripts)
         return "".join(f'<script defer src="{address}"></script>' for address in addresses)
 
     def kept(self, name: str, inputs: object, make: Callable[[], bytes]) -> bytes:

@@ -5,7 +5,7 @@ from html import escape
 
 from site_code.check.report import counted
 from site_code.check.verdict import Answer, Verdict
-from site_code.publish.blocks import anchor
+from site_code.render.blocks import anchor
 
 
 def _listed(items: list[str]) -> str:
@@ -13,7 +13,7 @@ def _listed(items: list[str]) -> str:
 
 
 def checked_line(verdict: Verdict, downloads: dict[str, str]) -> str:
-    """`downloads` gives each file's address by its label."""
+    """The line that says what was checked. `downloads` gives each file's address by its label."""
     counts = verdict.counts()
     if not (downloads or verdict.answers or counts["matched"]):
         return ""
@@ -40,7 +40,10 @@ def checked_line(verdict: Verdict, downloads: dict[str, str]) -> str:
 
 
 def facts_table(verdict: Verdict, address_of: Callable[[str], str]) -> str:
-    """The script reads this table too, so the facts are on the page only once."""
+    """A table with a row for each answer. `address_of` gives a link to a page by its name.
+
+    The script reads this table too, so the facts are on the page only once.
+    """
     if not verdict.answers:
         return ""
     titles = ("In the text", "Expression", "Value", "Set in")

@@ -1,14 +1,13 @@
-"""Material's blog: which posts it publishes and where, and the pages that it makes to list them."""
+"""Which posts Material's blog publishes, and where."""
 
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from mkdocs.structure.files import File, Files, InclusionLevel
-from mkdocs.structure.pages import Page
+from mkdocs.structure.files import Files, InclusionLevel
+from mkdocs.structure.pages import Page as MkDocsPage
 
 from site_code.project.plugin_list import Entry
-from site_code.publish.internals import resolve_posts
 
 
 def place_posts(files: Files, config: Any, plugins: list[Entry]) -> None:
@@ -48,17 +47,10 @@ def _configured(plugin: Any, name: str, options: dict[str, Any]) -> Any:
     return plugin
 
 
-def is_made_by_blog(file: File) -> bool:
-    """Whether it is a list of posts that has no file among the author's."""
-    return file.generated_by == "material/blog"
+def resolve_posts(blog: Any, files: Files, config: Any) -> list[MkDocsPage]:
+    """The posts that Material's blog plugin would publish.
 
-
-def is_of_blog(file: File) -> bool:
-    """Whether it is a post, or a list of posts."""
-    return hasattr(file.page, "excerpt") or hasattr(file.page, "posts")
-
-
-def first_of_series(page: Page) -> Page:
-    """The page that a list of posts began on, if `page` continues one. Otherwise `page`."""
-    series: list[Page] = getattr(page, "pages", []) if is_made_by_blog(page.file) else []
-    return series[0] if series else page
+    Each post among `files` gets its address and is marked as excluded, published or not.
+    """
+    # A private name: `tests/publish/test_internals.py` fails when it changes.
+    return list(blog._resolve_posts(files, config))

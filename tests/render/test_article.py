@@ -2,16 +2,12 @@ import json
 import re
 
 import pytest
-from bs4 import BeautifulSoup
 
+from tests.render.support import soup
 from tests.run.test_display import CHART, FIGURES
 from tests.support import block, notebook, visible
 
 NASTY = "</script><img src=x onerror='a'>\"&amp;"
-
-
-def soup(html):
-    return BeautifulSoup(html, "html.parser")
 
 
 def test_markers_become_elements_and_reach_nothing_else(course):

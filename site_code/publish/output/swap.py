@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from site_code.publish.scratch import new_folder, own_folders, remove
+from site_code.publish.output.scratch import new_folder, own_folders, remove
 
 Move = tuple[str, str]  # From and to, relative to the site.
 

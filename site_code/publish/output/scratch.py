@@ -14,14 +14,14 @@ _OWN_NAME = re.compile(re.escape(_PREFIX) + "[0-9a-f]{32}")
 
 
 def new_folder(parent: Path, mode: int = 0o777) -> Path:
-    """An empty folder. Its name is the proof that it is ours, so it is never without one."""
+    """A new, empty folder. Its name is the proof that it is ours, so it is never without one."""
     folder = parent / (_PREFIX + os.urandom(16).hex())
     folder.mkdir(mode)
     return folder
 
 
 def own_folders(parent: Path) -> list[Path]:
-    """Those that `new_folder` made in `parent`, in any process."""
+    """The folders that `new_folder` made in `parent`, in any process."""
     found = (parent / name for name in os.listdir(parent) if _OWN_NAME.fullmatch(name))
     return [folder for folder in found if not folder.is_symlink()]
 

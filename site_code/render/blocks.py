@@ -10,12 +10,13 @@ from markdown import Markdown
 from site_code.check.visible import as_shown
 from site_code.parse.blocks import Block
 from site_code.parse.headers import HIGHLIGHT_OPTIONS, is_on
-from site_code.publish.fences import Fences, highlight
-from site_code.publish.internals import refile_headings
-from site_code.publish.outputs import merged, text_html
+from site_code.render.exec_layouts import laid_out
+from site_code.render.fences import highlight
+from site_code.render.host import Host
+from site_code.render.internals import refile_headings
+from site_code.render.outputs import merged, text_html
 from site_code.run.records import Output
 
-# The audit and the search index skip what these enclose.
 _FRAMED = re.compile(r"<!--lesson-block (\d+)-->.*?<!--/lesson-block \1-->", re.DOTALL)
 _FRAME = re.compile(r"<!--/?lesson-block \d+-->")
 
@@ -25,6 +26,7 @@ def anchor(index: int) -> str:
 
 
 def framed(index: int, inner: str) -> str:
+    """`inner`, marked as not prose: the audit and the search index skip it."""
     return f"<!--lesson-block {index}-->{inner}<!--/lesson-block {index}-->"
 
 
@@ -52,8 +54,9 @@ def block_html(
     outputs: list[Output],
     rich: Callable[[Output], str],
     md: Markdown,
-    fences: Fences,
+    host: Host,
 ) -> str:
+    """A fence's block in its frame. `rich` gives the HTML of an output that is not text."""
     options, outputs = block.options, merged(outputs)
     transcript = block.language == "pycon" and is_on(options, "interactive")
     place = options.get("source", "" if transcript else "above")
@@ -65,11 +68,7 @@ def block_html(
         outputs = [output for output in outputs if output.kind != "text"]
 
     def through_markdown_exec(output: str, **layout: Any) -> str:
-        with fences.markdown_exec() as markdown_exec:
-            html: str = markdown_exec.base_format(
-                language=language, run=lambda *_, **__: output, code=code, md=md, **layout
-            )
-        return html
+        return laid_out(host, md, language, code, output, **layout)
 
     rendered_markdown = []
 

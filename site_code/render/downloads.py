@@ -8,7 +8,7 @@ from site_code.check.verdict import Attempt
 from site_code.parse.blocks import Block
 from site_code.parse.dialects.processors import SLOT, slot
 from site_code.parse.source import Edit, edited
-from site_code.publish.dressing import bare_edits
+from site_code.render.dressing import bare_edits
 from site_code.run.fingerprints import MISSING
 from site_code.run.records import Run
 
@@ -31,7 +31,10 @@ _SITE_ONLY = re.compile(
 
 
 def cells_of(attempt: Attempt, resolve: Callable[[str], str]) -> list[Cell]:
-    """`resolve` turns a link's target into one that works away from the site's sources."""
+    """The lesson's prose and blocks as cells, without markers.
+
+    `resolve` turns a link's target into one that works away from the site's sources.
+    """
     lesson, source = attempt.lesson, attempt.lesson.known_source
     count = len(lesson.blocks)
     examples = [
@@ -115,6 +118,7 @@ def _code(block: Block) -> str:
 
 
 def install_note(attempt: Attempt, command: str) -> Cell:
+    """The cell that says what to install: `command`, or else the versions that the run used."""
     run = attempt.run or Run()
     versions = dict(run.versions)
     python = versions.pop("Python", "")
@@ -136,7 +140,7 @@ def install_note(attempt: Attempt, command: str) -> Cell:
 
 
 def as_script(cells: list[Cell]) -> str:
-    """In the percent format, which editors and Jupytext open as a notebook."""
+    """The cells as a script in the percent format, which editors and Jupytext open as a notebook."""
 
     def commented(text: str) -> str:
         return "\n".join(f"# {line}".rstrip() for line in text.splitlines())

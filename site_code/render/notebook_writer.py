@@ -1,7 +1,7 @@
 """Write the downloadable notebooks in a second process.
 
 Importing nbformat takes a tenth of a small site's whole rebuild, so it happens on another core
-while MkDocs renders.
+while the generator renders.
 """
 
 import json

@@ -5,29 +5,30 @@ Only those lines are exempt: whatever else reaches such a page is checked.
 """
 
 import re
+from dataclasses import replace
 
-from mkdocs.structure.pages import Page
+from mkdocs.structure.pages import Page as MkDocsPage
 
 from site_code.parse.lesson import Lesson
-from site_code.publish.blog import first_of_series, is_made_by_blog
-from site_code.publish.internals import rendered_title
+from site_code.publish.mkdocs.blog import first_of_series, is_made_by_blog
+from site_code.publish.mkdocs.internals import rendered_title
 
 
-def exempt_labels(lesson: Lesson, page: Page) -> bool:
-    """Stop asking `lesson` about the numbers in its labels. True if it holds nothing else."""
+def without_labels(lesson: Lesson, page: MkDocsPage) -> tuple[Lesson, bool]:
+    """`lesson` without the numbers in its labels, and whether it holds nothing but labels."""
     if lesson.source is None:
-        return False
+        return lesson, False
     pattern = re.compile("(?m)^[> \t]*(?:" + "|".join(_patterns(page)) + ")[ \t]*$")
     spans = [found.span() for found in pattern.finditer(lesson.source_text)]
-    lesson.unmarked = [
+    unmarked = [
         number
         for number in lesson.unmarked
         if not any(start <= number.span.start < end for start, end in spans)
     ]
-    return not pattern.sub("", lesson.source_text).strip()
+    return replace(lesson, unmarked=unmarked), not pattern.sub("", lesson.source_text).strip()
 
 
-def _patterns(page: Page) -> list[str]:
+def _patterns(page: MkDocsPage) -> list[str]:
     # For example `###### tags.md:8-30/name { #tags.md:8-30/slug }`.
     listing = re.escape(page.file.src_uri.replace(" ", "-")) + r":\d+-\d+"
     patterns = [rf"#+ {listing}/name \{{ #{listing}/slug \}}"]

@@ -14,7 +14,7 @@ def is_previewing() -> bool:
 
 
 def shutdown_will_follow() -> bool:
-    """To be asked in `on_startup`. False if a program has called MkDocs' `build` by itself."""
+    """False if a program has called MkDocs' `build` by itself. Ask it in `on_startup`."""
     return _is_called_from("__main__") or not _is_called_from("commands.build")
 
 

@@ -1,0 +1,1 @@
+"""The MkDocs adapter's parts. `publish/plugin.py` connects them to MkDocs' events."""

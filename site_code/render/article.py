@@ -1,0 +1,131 @@
+"""One lesson on its way through a generator's renderer."""
+
+import posixpath
+from functools import cached_property
+from urllib.parse import quote, unquote, urljoin, urlsplit
+
+from markdown import Markdown
+
+from site_code.check.verdict import Verdict
+from site_code.parse.finding import Finding
+from site_code.render import downloads
+from site_code.render.assets import Assets
+from site_code.render.audit import audit
+from site_code.render.blocks import block_html, framed
+from site_code.render.dressing import dressed
+from site_code.render.host import Address, Host, relative_url
+from site_code.render.notebooks import cells_html
+from site_code.render.outputs import rich_html
+from site_code.render.provenance import checked_line, facts_table
+from site_code.run.records import Output
+
+
+class Article:
+    """A lesson as it is published at `address`.
+
+    Render `markdown()` with `fill` for its slots, then give the HTML to `audit` and `finish`.
+    """
+
+    title_end = "</h1>"
+
+    def __init__(self, verdict: Verdict, address: Address, host: Host, assets: Assets) -> None:
+        self.verdict, self.attempt, self.lesson = verdict, verdict.attempt, verdict.lesson
+        self.address, self.host, self.assets = address, host, assets
+        self.findings = list(verdict.findings)  # The audit's too, once it has been made.
+        self._download_paths: dict[str, str] | None = None
+        self._outputs = 0
+        self._kinds: set[str] = set()
+
+    def markdown(self) -> str:
+        """The text to render: an element for each checked number, and a slot for each block."""
+        return dressed(self.verdict) if self.lesson.source else ""
+
+    def fill(self, index: int, md: Markdown) -> str:
+        """The HTML for the slot with this index."""
+        if index >= len(self.lesson.blocks):  # The author's own comment looks like a slot.
+            return ""
+        block = self.lesson.blocks[index]
+        if block.is_cell:
+            return self._cells[index]
+        outputs = self.attempt.outputs[index]
+        return block_html(
+            index, block, outputs, lambda each: self._rich(index, each), md, self.host
+        )
+
+    @cached_property
+    def _cells(self) -> dict[int, str]:
+        return cells_html(self.attempt, self._rich, self.assets)
+
+    def _rich(self, index: int, output: Output) -> str:
+        self._outputs += 1
+        self._kinds.add(output.kind)
+        alt = self.lesson.blocks[index].options.get("alt", "")
+        return rich_html(output, alt, f"output-{self._outputs}", self.assets, self.address.url)
+
+    def audit(self, path: str, html: str) -> list[Finding]:
+        """The findings that only the rendered page shows. A page that has others gets none."""
+        late = [] if self.verdict.findings else list(audit(path, html, self.verdict))
+        self.findings = self.verdict.findings + late
+        return late
+
+    def finish(self, html: str) -> str:
+        """`html` with what is the engine's own: the line of checks, the downloads and the facts."""
+        if not (self.lesson.blocks or self.verdict.answers):
+            return html
+        line = "" if self.findings else checked_line(self.verdict, self._downloads())
+        ending = facts_table(self.verdict, self.link_to)
+        ending += self.assets.script_tags(self._kinds, self.address.url)
+        title, closed, rest = html.partition(self.title_end)
+        if not closed or "<div" in title:
+            title, closed, rest = "", "", html
+        count = len(self.lesson.blocks)
+        return title + closed + framed(count, line) + rest + framed(count + 1, ending)
+
+    def link_to(self, name: str) -> str:
+        """A link from here to the published page with this name."""
+        address = self.host.address(name)
+        assert address
+        return relative_url(address.url, self.address.url)
+
+    def number_outputs_after(self, other: "Article") -> None:
+        """Keep the names of this lesson's outputs apart from those of one above it on the page."""
+        self._outputs = other._outputs
+
+    def download_paths(self) -> dict[str, str]:
+        """Each download's path in the site, by its label. They are written when first asked for."""
+        if self._download_paths is None:
+            is_wanted = self.lesson.blocks and self.lesson.settings.downloads
+            self._download_paths = self._write_downloads() if is_wanted else {}
+        return self._download_paths
+
+    def _downloads(self) -> dict[str, str]:
+        return {
+            label: relative_url(quote(path), self.address.url)
+            for label, path in self.download_paths().items()
+        }
+
+    def _write_downloads(self) -> dict[str, str]:
+        note = downloads.install_note(self.attempt, self.lesson.settings.install)
+        cells = [note, *downloads.cells_of(self.attempt, self._resolve)]
+        # Named as the page is, unless that has a folder to itself: two posts may share a file name.
+        folder, name = posixpath.split(posixpath.splitext(self.address.path)[0])
+        stem = posixpath.join(folder, self.lesson.page.path.stem if name == "index" else name)
+        stem += "-lesson" * bool(self.host.address(f"{stem}.py"))  # A helper of the same name.
+        self.assets.put(f"{stem}.py", downloads.as_script(cells).encode())
+        self.assets.notebook(f"{stem}.ipynb", cells)
+        return {"notebook": f"{stem}.ipynb", "script": f"{stem}.py"}
+
+    def _resolve(self, target: str) -> str:
+        if ":" in target.partition("/")[0] or target.startswith("/"):
+            return target
+        parts, here = urlsplit(target), self.address
+        name = posixpath.join(posixpath.dirname(self.lesson.page.name), unquote(parts.path))
+        there = self.host.address(posixpath.normpath(name)) if parts.path else here
+        fragment = f"#{parts.fragment}" * bool(parts.fragment)
+        if self.host.site_url:
+            home = self.host.site_url.rstrip("/") + "/"
+            if there:
+                return urljoin(home, there.url) + fragment
+            return urljoin(home + here.url, target)
+        # With no address for the site, links work from where the download lies in it.
+        return relative_url(quote(there.path), here.url) + fragment if there else target

@@ -1,0 +1,76 @@
+"""One build's lessons: their verdicts, and their articles as they are rendered one by one."""
+
+from site_code.check.verdict import Attempt, Verdict, in_order
+from site_code.parse.finding import Finding
+from site_code.parse.lesson import Lesson
+from site_code.parse.prose.formulas import with_mathml
+from site_code.pipeline import Pipeline
+from site_code.project.model import Project
+from site_code.render.article import Article
+from site_code.render.assets import SCRIPT, STYLE, Assets
+from site_code.render.audit import audit
+from site_code.render.host import Address, Host
+
+
+class Edition:
+    """Call `check`, then `open` and `close` around each page's rendering, then `finish`."""
+
+    def __init__(self, project: Project, host: Host) -> None:
+        self.project, self.host = project, host
+        self.assets = Assets(project.root, host.output)
+        self.pipeline = Pipeline(project)
+        self.verdicts: dict[str, Verdict] = {}
+        self.runs: dict[str, Attempt] = {}
+        self.articles: dict[str, Article] = {}
+        self._late_findings: list[Finding] = []  # Those that only a rendered page shows.
+        for path in (STYLE, SCRIPT):
+            self.assets.static(path)
+
+    @property
+    def findings(self) -> list[Finding]:
+        """All findings so far, in order."""
+        found = [finding for verdict in self.verdicts.values() for finding in verdict.findings]
+        return in_order(found + self._late_findings)
+
+    def check(self, names: list[str] | None = None) -> None:
+        """Reach the verdicts on the pages with these names; None stands for all pages."""
+        outcome = self.pipeline.check(names, known=self.runs)
+        self.runs.update(outcome.runs)
+        self.verdicts.update({verdict.lesson.page.name: verdict for verdict in outcome.verdicts})
+
+    def has_checked(self, name: str, markdown: str) -> bool:
+        """Whether `markdown` is the text in which the page with this name was checked."""
+        lesson = self.pipeline.lessons.get(name)
+        if lesson is None:
+            return False
+        return not lesson.has_body or lesson.body.split() == markdown.split()
+
+    def check_instead(self, lesson: Lesson) -> None:
+        """Replace the verdict on a page's file by one on `lesson`, which is what will be shown."""
+        self.pipeline.take(lesson)
+        self.verdicts.pop(lesson.page.name, None)
+        self.check([lesson.page.name])
+
+    def open(self, name: str, address: Address, checked_as: str = "") -> Article | None:
+        """The article to render for a page, or None if the page is no lesson.
+
+        `checked_as` names the page whose text this one repeats, if it does.
+        """
+        verdict = self.verdicts.get(checked_as or name)
+        if verdict is None:
+            return None
+        self.articles[name] = Article(verdict, address, self.host, self.assets)
+        return self.articles[name]
+
+    def close(self, name: str, path: str, html: str) -> tuple[str, list[Finding]]:
+        """A rendered page's final HTML, and all of its findings, which name it as `path`."""
+        article = self.articles.get(name)
+        late = article.audit(path, html) if article else list(audit(path, html, None))
+        self._late_findings += late
+        if self.project.settings.mathml:
+            html = with_mathml(html)
+        return (article.finish(html), article.findings) if article else (html, late)
+
+    def finish(self) -> None:
+        """Wait until every asset and download is written."""
+        self.assets.finish()
