@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from site_code.parse.blocks import block_of_fence
 from site_code.parse.dialects.base import Dialect
-from site_code.parse.fences import Fence, find_fences
+from site_code.parse.fences import Fence
 from site_code.parse.finding import CannotCheck, Finding, Location, Refused
 from site_code.parse.headers import RENDER_ONLY
 from site_code.parse.lesson import Lesson
@@ -22,6 +22,7 @@ from site_code.parse.prose.reading import ProseReader
 from site_code.parse.prose.tags import marker_tag, tagged
 from site_code.parse.prose.text import Prose
 from site_code.parse.prose.tracing import Tracer
+from site_code.parse.rendered_fences import RenderedFences, put_in_page_order
 from site_code.parse.settings import MAX_MARKS
 from site_code.parse.source import Edit, Source, Span, edited
 
@@ -81,6 +82,7 @@ def scan(lesson: Lesson, dialect: Dialect) -> None:
         lesson.findings.append(_never_closed(source, prose.swallowed_by))
     elif not lost:  # Past a fence with no end, there is no telling prose from code.
         ProseReader(lesson, tracer).read(markers)
+    put_in_page_order(lesson)
     lesson.is_lesson = bool(lesson.blocks or lesson.markers or always)
     if lesson.is_lesson and lesson.settings.mathml:
         lesson.findings += _bad_formulas(source, prose)
@@ -149,36 +151,10 @@ def _take_fence(lesson: Lesson, dialect: Dialect, fence: Fence, *, shown: bool) 
     elif shown:
         lesson.fences.append(fence)
         if header.runs:
-            _take_rendered_markdown(lesson, dialect, fence)
+            RenderedFences(lesson, dialect, _render, _take_fence).take(fence)
         elif header.language.lower() in _PASTED:
             for start, end in fence.body:
                 lesson.unmarkable += _pasted(source.text[start:end], start)
-
-
-def _take_rendered_markdown(lesson: Lesson, dialect: Dialect, fence: Fence) -> None:
-    """An `md` fence shows its content as prose too, but cannot hold steps."""
-    if not fence.body:
-        return
-    lines = []
-    for start, end in fence.body:
-        line, column = lesson.known_source.place(start)
-        lines.append(line.cut(column, column + end - start))
-    inner = Source(lesson.known_source.file, lines, [])
-    fences = list(find_fences(inner, range(len(lines)), {}))
-    steps = [inner.span(each.rows) for each in fences if each.header.runs]
-    steps += [Span(*match.span()) for match in OPENER.finditer(inner.text)]
-    for span in steps:
-        message = "an `md` fence only renders, so this would not be run"
-        advice = "move it out of the fence, or take `exec` off the fence"
-        lesson.findings.append(Finding("bad-fence", inner.locate(span), message, help=advice))
-    edits = [Edit(*inner.span(each.rows), dialect.slot(each.prefix, 0)) for each in fences]
-    tracer = _render(lesson, dialect, inner.text, edits)
-    for number in find_numbers(tracer.prose.text, notation_of(lesson.settings.locale)):
-        lesson.written += number.numerals
-        if not number.is_name:
-            number = tracer.number(number)
-            row = inner.text.count("\n", 0, number.span.start)
-            lesson.unmarkable.append(number.shifted(fence.body[row].start - inner.starts[row]))
 
 
 def _pasted(text: str, offset: int, notation: Notation = ENGLISH) -> list[Number]:

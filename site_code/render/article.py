@@ -11,12 +11,14 @@ from site_code.parse.finding import Finding
 from site_code.render import downloads
 from site_code.render.assets import Assets
 from site_code.render.audit import audit
-from site_code.render.blocks import block_html, framed
-from site_code.render.dressing import dressed
+from site_code.render.blocks import block_html, framed, is_removed
+from site_code.render.dressing import Dressing
 from site_code.render.host import Address, Host, relative_url
+from site_code.render.literate import live_literate_html
 from site_code.render.notebooks import cells_html
-from site_code.render.outputs import rich_html
+from site_code.render.outputs import merged, rich_html
 from site_code.render.provenance import checked_line, facts_table
+from site_code.render.script import as_script
 from site_code.run.records import Output
 
 
@@ -38,23 +40,39 @@ class Article:
 
     def markdown(self) -> str:
         """The text to render: an element for each checked number, and a slot for each block."""
-        return dressed(self.verdict) if self.lesson.source else ""
+        return self._dressing.text() if self.lesson.source else ""
 
     def fill(self, index: int, md: Markdown) -> str:
-        """The HTML for the slot with this index."""
+        """The HTML for the slot with this index: a block, or an `md` fence that holds some."""
+        return self._slot_html(index, md)
+
+    # Apart from `fill`, whose result a subclass may rework: once, not at each depth.
+    def _slot_html(self, index: int, md: Markdown) -> str:
+        if index >= len(self.lesson.blocks) and index in self._dressing.fences:
+            return live_literate_html(index, self._dressing, self._slot_html, md, self.host)
         if index >= len(self.lesson.blocks):  # The author's own comment looks like a slot.
             return ""
         block = self.lesson.blocks[index]
+        if is_removed(block):
+            return framed(index, "")  # Markdown would leave an empty paragraph in place of "".
         if block.is_cell:
             return self._cells[index]
-        outputs = self.attempt.outputs[index]
         return block_html(
-            index, block, outputs, lambda each: self._rich(index, each), md, self.host
+            index, block, self._shown(index), lambda each: self._rich(index, each), md, self.host
         )
 
     @cached_property
+    def _dressing(self) -> Dressing:
+        return Dressing(self.verdict)
+
+    @cached_property
     def _cells(self) -> dict[int, str]:
-        return cells_html(self.attempt, self._rich, self.assets)
+        blocks = enumerate(self.lesson.blocks)
+        outputs = {i: self._shown(i) for i, each in blocks if each.is_cell and not is_removed(each)}
+        return cells_html(self.lesson, outputs, self._rich, self.assets)
+
+    def _shown(self, index: int) -> list[Output]:
+        return [] if self.lesson.blocks[index].hides_output else merged(self.attempt.outputs[index])
 
     def _rich(self, index: int, output: Output) -> str:
         self._outputs += 1
@@ -111,7 +129,7 @@ class Article:
         folder, name = posixpath.split(posixpath.splitext(self.address.path)[0])
         stem = posixpath.join(folder, self.lesson.page.path.stem if name == "index" else name)
         stem += "-lesson" * bool(self.host.address(f"{stem}.py"))  # A helper of the same name.
-        self.assets.put(f"{stem}.py", downloads.as_script(cells).encode())
+        self.assets.put(f"{stem}.py", as_script(cells).encode())
         self.assets.notebook(f"{stem}.ipynb", cells)
         return {"notebook": f"{stem}.ipynb", "script": f"{stem}.py"}
 

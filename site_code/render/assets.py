@@ -7,7 +7,7 @@ from pathlib import Path
 
 from site_code.parse.finding import CannotCheck
 from site_code.render.host import relative_url
-from site_code.render.notebook_writer import NotebookWriter
+from site_code.render.notebook_writer import DownloadCell, NotebookWriter
 from site_code.run.cache import FOLDER, write_atomically
 from site_code.run.environment import installed_packages
 from site_code.run.fingerprints import digest
@@ -37,7 +37,7 @@ class Assets:
             file.write_bytes(data)
             self._written.add(path)
 
-    def notebook(self, path: str, cells: list[tuple[str, str]]) -> None:
+    def notebook(self, path: str, cells: list[DownloadCell]) -> None:
         self._writer.notebooks[str(self.site / path)] = cells
 
     def finish(self) -> None:

@@ -9,7 +9,7 @@ from site_code.parse.finding import Code, Finding, Location
 from site_code.parse.prose.html import read_prose
 from site_code.parse.prose.notation import notation_of
 from site_code.parse.prose.quantities import find_numbers
-from site_code.render.blocks import anchor, without_blocks
+from site_code.render.blocks import anchor, is_removed, without_blocks
 from site_code.render.fences import UNCHECKED
 
 _OTHERS = "another plugin or extension put it there; write it in the page itself"
@@ -35,7 +35,7 @@ def audit(path: str, html: str, verdict: Verdict | None) -> Iterator[Finding]:
     moved = "simplify the Markdown around it"
     anchors = Counter(re.findall(r'<div class="lesson-block" id="([^"]*)"', shown))
     for index, block in enumerate(lesson.blocks):
-        if anchors[anchor(index)] != 1:
+        if anchors[anchor(index)] != 1 and not is_removed(block):
             message = f"this block was rendered {anchors[anchor(index)]} times, not once"
             yield Finding("bad-fence", lesson.locate(block.span), message, help=moved)
     facts = set(re.findall(r'<span class="live-[\w -]+" data-fact="(\d+)"', shown))

@@ -10,11 +10,11 @@ from markdown import Markdown
 from site_code.check.visible import as_shown
 from site_code.parse.blocks import Block
 from site_code.parse.headers import HIGHLIGHT_OPTIONS, is_on
-from site_code.render.exec_layouts import laid_out
-from site_code.render.fences import highlight
+from site_code.render.exec_layouts import laid_out, tab_titles
+from site_code.render.highlighting import highlight
 from site_code.render.host import Host
 from site_code.render.internals import refile_headings
-from site_code.render.outputs import merged, text_html
+from site_code.render.outputs import text_html
 from site_code.run.records import Output
 
 _FRAMED = re.compile(r"<!--lesson-block (\d+)-->.*?<!--/lesson-block \1-->", re.DOTALL)
@@ -43,8 +43,14 @@ def without_frames(html: str) -> str:
     return _FRAME.sub("", html)
 
 
-def shown_source(block: Block) -> str:
-    lines = (line for line in block.shown.split("\n") if "markdown-exec: hide" not in line)
+def is_removed(block: Block) -> bool:
+    """Whether the block runs but leaves no trace on the page, not even an anchor."""
+    return block.hides_output and block.options.get("source") == ""
+
+
+def shown_source(code: str) -> str:
+    """`code` without the lines that ask to be hidden."""
+    lines = (line for line in code.split("\n") if "markdown-exec: hide" not in line)
     return "\n".join(lines).strip("\n")
 
 
@@ -56,12 +62,12 @@ def block_html(
     md: Markdown,
     host: Host,
 ) -> str:
-    """A fence's block in its frame. `rich` gives the HTML of an output that is not text."""
-    options, outputs = block.options, merged(outputs)
+    """A fence's block in its frame, with `outputs` merged. `rich` renders those not of text."""
+    options = block.options
     transcript = block.language == "pycon" and is_on(options, "interactive")
     place = options.get("source", "" if transcript else "above")
     result = options.get("result", "pycon" if transcript else "text")
-    code, language = shown_source(block), block.language
+    code, language = shown_source(block.shown), block.language
     if place == "console":
         texts = [as_shown(output.data) for output in outputs if output.kind == "text"]
         code, language = "\n".join([code, *texts]), options.get("result") or language
@@ -92,7 +98,7 @@ def block_html(
 
     shown = "".join(f'<div class="lesson-output">{output_html(each)}</div>' for each in outputs)
     if place.startswith("tabbed"):
-        titles = re.split(r"(?<!\\)\|", options.get("tabs", "Source|Result"), maxsplit=1)
+        titles = tab_titles(options)
         extra = {name: options[name] for name in HIGHLIGHT_OPTIONS if name in options}
         inner = through_markdown_exec(shown, html=True, source=place, tabs=titles, extra=extra)
     else:

@@ -1,4 +1,4 @@
-"""A lesson as a notebook and as a script, to run without the engine."""
+"""A lesson as the cells of its downloads, which run without the engine."""
 
 import re
 import textwrap
@@ -7,12 +7,14 @@ from collections.abc import Callable, Iterator
 from site_code.check.verdict import Attempt
 from site_code.parse.blocks import Block
 from site_code.parse.dialects.processors import SLOT, slot
+from site_code.parse.lesson import Lesson
+from site_code.parse.rendered_fences import outermost
 from site_code.parse.source import Edit, edited
-from site_code.render.dressing import bare_edits
+from site_code.render.dressing import bare_edits, edited_fences
+from site_code.render.notebook_writer import RAISES, SKIPPED, DownloadCell
+from site_code.render.script import without_magics
 from site_code.run.fingerprints import MISSING
 from site_code.run.records import Run
-
-Cell = tuple[str, str]  # Its type, and its text.
 
 _CONTAINER = re.compile(
     r' *(?P<mark>!!!|\?\?\?\+?|===[+!]*) *(?P<kind>[\w -]*?) *(?:"(?P<title>.*)")? *'
@@ -30,31 +32,28 @@ _SITE_ONLY = re.compile(
 )
 
 
-def cells_of(attempt: Attempt, resolve: Callable[[str], str]) -> list[Cell]:
+def cells_of(attempt: Attempt, resolve: Callable[[str], str]) -> list[DownloadCell]:
     """The lesson's prose and blocks as cells, without markers.
 
     `resolve` turns a link's target into one that works away from the site's sources.
     """
     lesson, source = attempt.lesson, attempt.lesson.known_source
     count = len(lesson.blocks)
-    examples = [
-        Edit(*source.span(fence.rows), slot(fence.prefix, index))
-        for index, fence in enumerate(lesson.fences, count)
-    ]
-    text = edited(source.text, [*bare_edits(lesson), *examples]).expandtabs(4)
+    text = edited(source.text, _edits(lesson)).expandtabs(4)
     text = re.sub(r"(?ms)^ *<!--(?!lesson-slot)(?:(?!<!--).)*?-->", "", text)
     text = "\n".join(_unwrapped(text.split("\n"), count))
     text = _LINK.sub(lambda link: link["code"] or link["lead"] + resolve(link["target"]), text)
     text = _without_site_syntax(text)
     definitions = "\n".join(_DEFINITION.findall(text))
 
-    cells: list[Cell] = []
+    cells: list[DownloadCell] = []
     prose: list[str] = []
 
     def end_prose() -> None:
         if body := textwrap.dedent("\n".join(prose)).strip():
             # A cell sees only its own link definitions.
-            cells.append(("markdown", f"{body}\n\n{definitions}".strip() if "[" in body else body))
+            body = f"{body}\n\n{definitions}".strip() if "[" in body else body
+            cells.append(DownloadCell("markdown", body))
         prose.clear()
 
     for line in text.split("\n"):
@@ -63,7 +62,7 @@ def cells_of(attempt: Attempt, resolve: Callable[[str], str]) -> list[Cell]:
             prose.append(line)
         elif int(match[2]) < count:
             end_prose()
-            cells.append(("code", _code(lesson.blocks[int(match[2])])))
+            cells.append(_code_cell(lesson.blocks[int(match[2])]))
         else:
             fence = lesson.fences[int(match[2]) - count]
             body = [source.text[start:end] for start, end in fence.body]
@@ -71,6 +70,22 @@ def cells_of(attempt: Attempt, resolve: Callable[[str], str]) -> list[Cell]:
             prose += [match[1] + each for each in (ticks + fence.header.language, *body, ticks)]
     end_prose()
     return cells
+
+
+def _edits(lesson: Lesson) -> list[Edit]:
+    """The edits that take markers out, and put a slot in the place of each block and example.
+
+    An `md` fence that holds a block or a marker loses its first and last line, and is prose.
+    """
+    source, edits = lesson.known_source, list(bare_edits(lesson))
+    opened = dict(edited_fences(lesson, edits))
+    for fence in opened.values():
+        ends = fence.rows[:1], fence.rows[-1:]
+        edits += [Edit(*source.span(row), fence.prefix.rstrip()) for row in ends]
+    fences = enumerate(lesson.fences, len(lesson.blocks))
+    for index, fence in outermost(each for each in fences if each[0] not in opened):
+        edits.append(Edit(*source.span(fence.rows), slot(fence.prefix, index)))
+    return edits
 
 
 def _without_site_syntax(text: str) -> str:
@@ -104,8 +119,16 @@ def _unwrapped(lines: list[str], blocks: int) -> Iterator[str]:
             yield from (f"{margin}**{title}**", "", *body)
 
 
-def _code(block: Block) -> str:
-    code = block.code.strip("\n")
+def _code_cell(block: Block) -> DownloadCell:
+    if block.shown.strip() and not block.code.strip():
+        return DownloadCell("code", block.shown.strip("\n"), (SKIPPED,))
+    text = _as_python(block, block.code)
+    plain = None if block.python == block.code else _as_python(block, without_magics(block))
+    return DownloadCell("code", text, (RAISES,) * block.may_raise, plain)
+
+
+def _as_python(block: Block, code: str) -> str:
+    code = code.strip("\n")
     if not block.is_python:
         command = ["bash" if block.language == "bash" else "sh", "-c", code]
         code = (
@@ -117,7 +140,7 @@ def _code(block: Block) -> str:
     return code
 
 
-def install_note(attempt: Attempt, command: str) -> Cell:
+def install_note(attempt: Attempt, command: str) -> DownloadCell:
     """The cell that says what to install: `command`, or else the versions that the run used."""
     run = attempt.run or Run()
     versions = dict(run.versions)
@@ -136,24 +159,4 @@ def install_note(attempt: Attempt, command: str) -> Cell:
         note += f" It also reads these files of the course: `{'`, `'.join(files)}`."
     if len({block.session for block in attempt.lesson.blocks}) > 1:
         note += " On the page some blocks have separate namespaces; here they share one."
-    return "markdown", note
-
-
-def as_script(cells: list[Cell]) -> str:
-    """The cells as a script in the percent format, which editors and Jupytext open as a notebook."""
-
-    def commented(text: str) -> str:
-        return "\n".join(f"# {line}".rstrip() for line in text.splitlines())
-
-    # In one file, these must come before all other code.
-    future = re.compile(r"(?m)^from __future__ import .*\n?")
-    if found := {
-        each.strip() for kind, text in cells if kind == "code" for each in future.findall(text)
-    }:
-        cells = [(kind, future.sub("", text) if kind == "code" else text) for kind, text in cells]
-        cells.insert(1, ("code", "\n".join(sorted(found))))
-    parts = (
-        f"# %%\n{text}" if kind == "code" else f"# %% [markdown]\n{commented(text)}"
-        for kind, text in cells
-    )
-    return "\n\n".join(parts) + "\n"
+    return DownloadCell("markdown", note)

@@ -1,14 +1,17 @@
 """A lesson's Markdown without its markers: for the page, and for the downloads."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from html import escape
 
 from site_code.check.verdict import Verdict
 from site_code.parse.dialects.processors import slot
+from site_code.parse.fences import Fence
 from site_code.parse.lesson import Lesson
 from site_code.parse.prose.markers import Marker, formula_margin
 from site_code.parse.prose.tags import LABEL
+from site_code.parse.rendered_fences import content_span, is_markdown, outermost, without_prefix
 from site_code.parse.source import Edit, Span, edited
 
 _SPACES = re.compile(r"(?<=[^\s|*+>-])[ \t]+\Z")
@@ -60,6 +63,52 @@ def bare_edits(lesson: Lesson) -> Iterator[Edit]:
 
 def dressed(verdict: Verdict) -> str:
     """The lesson's Markdown with an element for each answer, whose index is its `data-fact`."""
+    return Dressing(verdict).text()
+
+
+class Dressing:
+    """The texts to render for a lesson: the page's own, and each `md` fence's that needs edits.
+
+    Such a fence gives way to a slot. Its index is the count of blocks plus its own among the fences.
+    """
+
+    def __init__(self, verdict: Verdict) -> None:
+        self.lesson = lesson = verdict.lesson
+        self._edits = [*_answer_edits(verdict), *bare_edits(lesson)]
+        self.fences = dict(edited_fences(lesson, self._edits))  # By the index of the slot.
+
+    def text(self, fence: Fence | None = None) -> str:
+        """The dressed content of one of `fences`, or else of the page."""
+        source = self.lesson.known_source
+        if not self.fences:
+            return edited(source.text, self._edits)
+        start, end = content_span(source, fence) if fence else (0, len(source.text))
+        rows = fence.rows[1:-1] if fence else range(len(source.lines))
+        inside = ((index, each) for index, each in self.fences.items() if each.rows.start in rows)
+        slots = [
+            Edit(*source.span(each.rows), slot(each.prefix, i)) for i, each in outermost(inside)
+        ]
+        own = [
+            edit
+            for edit in self._edits
+            if start <= edit.end <= end
+            and not any(each.start < edit.end < each.end for each in slots)
+        ]
+        edits = [Edit(max(a - start, 0), b - start, new) for a, b, new in [*own, *slots]]
+        return without_prefix(edited(source.text[start:end], edits), fence.prefix if fence else "")
+
+
+def edited_fences(lesson: Lesson, edits: list[Edit]) -> Iterator[tuple[int, Fence]]:
+    """The `md` fences that have one of `edits` inside, each with the index of its slot."""
+    fences = [each for each in enumerate(lesson.fences, len(lesson.blocks)) if is_markdown(each[1])]
+    ends = sorted(edit.end for edit in edits) if fences else []
+    for index, fence in fences:
+        start, end = lesson.known_source.span(fence.rows)
+        if bisect_right(ends, start) < bisect_right(ends, end - 1):
+            yield index, fence
+
+
+def _answer_edits(verdict: Verdict) -> list[Edit]:
     text = verdict.lesson.source_text
     opening, closing = [], []
     for index, answer in enumerate(verdict.answers):
@@ -81,4 +130,4 @@ def dressed(verdict: Verdict) -> str:
             opening.append(Edit(start, start, tag))
             closing.append(Edit(end, end, f"</span>{live}"))
     links = _link_edits(verdict.lesson, [Span(*edit[:2]) for edit in opening])
-    return edited(text, [*closing, *opening, *links, *bare_edits(verdict.lesson)])
+    return [*closing, *opening, *links]

@@ -10,24 +10,19 @@ from typing import Any
 from markdown import Markdown
 
 from site_code.parse.headers import (
-    HIGHLIGHT_OPTIONS,
     PYTHON,
     RENDER_ONLY,
     RUN_OPTIONS,
     SHELL,
     is_on,
 )
+from site_code.parse.rendered_fences import renders_markdown
 from site_code.render.exec_layouts import rendered_fence
+from site_code.render.highlighting import highlight
 from site_code.render.host import Host
-from site_code.render.internals import superfences_html
+from site_code.render.literate import literate_html
 
 UNCHECKED = "data-unchecked-fence"
-
-
-def highlight(md: Markdown, code: str, language: str, options: dict[str, str]) -> str:
-    """`code` as SuperFences would show it, with no way for it to close its own fence."""
-    own = {name: value for name, value in options.items() if name in HIGHLIGHT_OPTIONS}
-    return superfences_html(md, code, language, own)
 
 
 def custom_fences(host: Host) -> list[dict[str, Any]]:
@@ -53,5 +48,7 @@ def _format(
 ) -> str:
     if language not in RENDER_ONLY:
         return f"<div {UNCHECKED}>{highlight(md, code, language, {})}</div>"
+    if renders_markdown(language, options):
+        return literate_html(code, options, md, host)
     options.pop("alt", None)
     return rendered_fence(host, md, language, code, options)

@@ -31,4 +31,5 @@ def refile_headings(md: Markdown, parts: Iterable[str], whole: str) -> None:
     """
     if "markdown_exec_insert_headings" in md.treeprocessors:
         filed: Any = md.treeprocessors["markdown_exec_insert_headings"]
-        filed.headings[whole] = [each for part in parts for each in filed.headings.pop(part, [])]
+        headings = [each for part in parts for each in filed.headings.pop(part, [])]
+        filed.headings[whole] = sorted(headings, key=lambda h: whole.find(f' id="{h.get("id")}"'))

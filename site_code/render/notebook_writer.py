@@ -9,15 +9,24 @@ import os
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from site_code.parse.finding import CannotCheck
 from site_code.run.launch import python_command
 
+SKIPPED, RAISES = "skip-execution", "raises-exception"  # Jupyter's tags.
+
+
+class DownloadCell(NamedTuple):
+    kind: str  # "markdown" or "code".
+    text: str
+    tags: tuple[str, ...] = ()
+    without_magics: str | None = None  # For code that only IPython can read.
+
 
 class NotebookWriter:
     def __init__(self) -> None:
-        self.notebooks: dict[str, list[tuple[str, str]]] = {}  # Each cell's type and text, by path.
+        self.notebooks: dict[str, list[DownloadCell]] = {}  # By path.
         self._process = subprocess.Popen(
             python_command(__name__), stdin=subprocess.PIPE, stderr=subprocess.PIPE
         )
@@ -38,9 +47,10 @@ def main() -> None:
 
     for path, cells in json.loads(sys.stdin.read() or "{}").items():
         records: list[dict[str, object]] = [
-            {"cell_type": kind, "id": f"cell-{index}", "metadata": {}, "source": text}
+            {"cell_type": kind, "id": f"cell-{index}", "source": text}
+            | {"metadata": {"tags": tags} if tags else {}}
             | ({"outputs": [], "execution_count": None} if kind == "code" else {})
-            for index, (kind, text) in enumerate(cells)
+            for index, (kind, text, tags, _) in enumerate(cells)
         ]
         notebook = from_dict(notebook_of(records))  # type: ignore[no-untyped-call]
         Path(path).write_text(v4.writes(notebook) + "\n", encoding="utf-8")  # type: ignore[no-untyped-call]

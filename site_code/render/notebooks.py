@@ -11,24 +11,25 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from site_code.check.verdict import Attempt
 from site_code.check.visible import as_shown
+from site_code.parse.blocks import Block
+from site_code.parse.lesson import Lesson
 from site_code.render.assets import Assets
 from site_code.render.blocks import block_frame, shown_source
 from site_code.render.notebook_writer import notebook_of
-from site_code.render.outputs import merged, preformatted
+from site_code.render.outputs import preformatted
 from site_code.run.records import Output
 
 
-def _filled_in(attempt: Attempt, index: int) -> dict[str, Any]:
+def _filled_in(index: int, block: Block, shown: list[Output]) -> dict[str, Any]:
     # nbconvert lower-cases the attributes of SVG, so a rich output is put in afterwards.
     outputs = [
         {"output_type": "stream", "name": "stdout", "text": as_shown(output.data)}
         if output.kind == "text"
         else {"output_type": "display_data", "metadata": {}, "data": {"text/html": "<hr>"}}
-        for output in merged(attempt.outputs[index])
+        for output in shown
     ]
-    source = shown_source(attempt.lesson.blocks[index])
+    source = shown_source(block.shown)
     cell = {"cell_type": "code", "id": f"cell-{index}", "source": source, "outputs": outputs}
     return {**cell, "metadata": {}, "execution_count": None}
 
@@ -57,18 +58,20 @@ def _rendered(cells: list[dict[str, Any]]) -> bytes:
 
 
 def cells_html(
-    attempt: Attempt, rich: Callable[[int, Output], str], assets: Assets
+    lesson: Lesson,
+    outputs: dict[int, list[Output]],
+    rich: Callable[[int, Output], str],
+    assets: Assets,
 ) -> dict[int, str]:
-    """The HTML of each of the lesson's cells, by the block's index."""
-    indices = [index for index, block in enumerate(attempt.lesson.blocks) if block.is_cell]
-    cells = [_filled_in(attempt, index) for index in indices]
-    rendered = json.loads(assets.kept(attempt.lesson.path, cells, lambda: _rendered(cells)))
+    """The HTML of each cell that `outputs` has the merged outputs of. Both go by block index."""
+    cells = [_filled_in(index, lesson.blocks[index], shown) for index, shown in outputs.items()]
+    rendered = json.loads(assets.kept(lesson.path, cells, lambda: _rendered(cells)))
     result = {}
-    for index, (code, *texts) in zip(indices, rendered, strict=True):
+    for index, (code, *texts) in zip(outputs, rendered, strict=True):
         html = ""
-        if attempt.lesson.blocks[index].options.get("source") != "":
+        if lesson.blocks[index].options.get("source") != "":
             html = f'<div class="highlight jp-InputArea"><pre><code>{code}</code></pre></div>'
-        for output, text in zip(merged(attempt.outputs[index]), texts, strict=True):
+        for output, text in zip(outputs[index], texts, strict=True):
             inner = preformatted(text) if output.kind == "text" else rich(index, output)
             html += f'<div class="lesson-output jp-OutputArea">{inner}</div>'
         result[index] = block_frame(index, html)

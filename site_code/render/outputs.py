@@ -11,6 +11,7 @@ from site_code.check.visible import as_shown
 from site_code.render.assets import Assets
 from site_code.run.records import Output
 
+_TEXTS = {"text", "timing"}  # A timing is no source for a number, but reads like any other text.
 _NUMERIC = re.compile(r"[-+−±]?[$€£]?\d[\d.,]*(?:e[-+]?\d+)?\s?%?(?: (?:to|of) [-+−]?[\d.,]+%?)?")
 _CELL = re.compile(r"<(t[dh])\b([^>]*)>(.*?)(?=</t[dh]>)", re.DOTALL)
 
@@ -18,7 +19,7 @@ _CELL = re.compile(r"<(t[dh])\b([^>]*)>(.*?)(?=</t[dh]>)", re.DOTALL)
 def merged(outputs: list[Output]) -> list[Output]:
     """`outputs` with neighbouring texts joined, and nothing that a renderer takes for its mark."""
     result: list[Output] = []
-    for is_text, group in groupby(outputs, lambda output: output.kind == "text"):
+    for is_text, group in groupby(outputs, lambda output: output.kind in _TEXTS):
         alike = list(group)
         result += [Output("text", "".join(each.data for each in alike))] if is_text else alike
     return [replace(output, data=_inert(output.data)) for output in result]
@@ -30,7 +31,11 @@ def _inert(text: str) -> str:
 
 
 def text_html(text: str) -> str:
-    return preformatted(escape(as_shown(text), quote=False))
+    return preformatted(_escaped(text))
+
+
+def _escaped(text: str) -> str:
+    return escape(as_shown(text), quote=False)
 
 
 def preformatted(html: str) -> str:
@@ -41,6 +46,8 @@ def rich_html(output: Output, alt: str, name: str, assets: Assets, page_url: str
     """The HTML of an output that is not plain text. `name` must be unique on the page."""
     if output.kind == "html":
         return _set_tables(output.data)
+    if str(output.kind) == "error":
+        return f'<pre class="lesson-text lesson-error"><samp>{_escaped(output.data)}</samp></pre>'
     if output.kind == "chart":
         return _chart(output, escape(alt or "Chart"), name)
     if output.kind == "note":

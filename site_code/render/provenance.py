@@ -5,7 +5,7 @@ from html import escape
 
 from site_code.check.report import counted
 from site_code.check.verdict import Answer, Verdict
-from site_code.render.blocks import anchor
+from site_code.render.blocks import anchor, is_removed
 
 
 def _listed(items: list[str]) -> str:
@@ -20,7 +20,7 @@ def checked_line(verdict: Verdict, downloads: dict[str, str]) -> str:
     versions: dict[str, str] = {}
     for attempt in (verdict.attempt, *(answer.origin for answer in verdict.answers)):
         versions.update(attempt.run.versions if attempt.run else {})
-    numbers = counted(counts["bound"] + counts["matched"], "number")
+    numbers = counted(counts["bound"] + counts["pinned"] + counts["matched"], "number")
     tools = _listed([f"{name} {version}" for name, version in versions.items()])
     what = f"{numbers} and {counted(counts['claims'], 'claim')}"
     link = f'<a href="#lesson-facts">{what}</a>' if verdict.answers else what
@@ -48,9 +48,11 @@ def facts_table(verdict: Verdict, address_of: Callable[[str], str]) -> str:
         return ""
     titles = ("In the text", "Expression", "Value", "Set in")
     head = "".join(f"<th>{title}</th>" for title in titles)
+    answers = sorted(enumerate(verdict.answers), key=lambda each: each[1].marker.span.start)
     rows = "".join(
-        f'<tr id="fact-{index}">{_cells(answer, verdict, address_of)}</tr>'
-        for index, answer in enumerate(verdict.answers)
+        f'<tr id="fact-{index}"{" data-printed" * (answer.marker.kind == "pin")}>'
+        f"{_cells(answer, verdict, address_of)}</tr>"
+        for index, answer in answers
     )
     return (
         '<details class="lesson-facts" id="lesson-facts">'
@@ -67,15 +69,26 @@ def _cells(answer: Answer, verdict: Verdict, address_of: Callable[[str], str]) -
             f"<br><code>{escape(source)}</code> is {escape(text)}"
             for source, text in value.operands
         )
-    link = ""
-    if answer.block is not None:
-        lesson = answer.origin.lesson
-        label, page = f"block {answer.block + 1}", ""
-        if lesson.page.name != verdict.lesson.page.name:
-            page = address_of(lesson.page.name)
-            label += f" of {lesson.page.path.stem}"
-        if lesson.blocks[answer.block].options.get("source") == "":
-            label += " (its code is in the download)"
-        link = f'<a href="{escape(page)}#{anchor(answer.block)}">{escape(label)}</a>'
-    cells = (escape(marker.written), f"<code>{escape(marker.expression)}</code>", result, link)
+    expression = f"<code>{escape(marker.expression)}</code>"
+    origin = _origin(answer, verdict, address_of)
+    if marker.kind == "pin":  # Its expression quotes a label, with a # in the value's place.
+        expression = f"Printed in {expression}" if marker.expression.strip("# ") else "Printed"
+        origin = origin and f"Printed by {origin}"
+    cells = (escape(marker.written), expression, result, origin)
     return "".join(f"<td>{cell}</td>" for cell in cells)
+
+
+def _origin(answer: Answer, verdict: Verdict, address_of: Callable[[str], str]) -> str:
+    """The block that gave the answer, as a link if the page shows it. "" if none did."""
+    if answer.block is None:
+        return ""
+    lesson = answer.origin.lesson
+    block, page = lesson.blocks[answer.block], ""
+    label = "a hidden block" if is_removed(block) else f"block {answer.block + 1}"
+    if lesson.page.name != verdict.lesson.page.name:
+        page = address_of(lesson.page.name)
+        label += f" of {lesson.page.path.stem}"
+    if block.options.get("source") == "" and lesson.settings.downloads:
+        label += " (its code is in the download)"
+    target = page if is_removed(block) else f"{page}#{anchor(answer.block)}"
+    return f'<a href="{escape(target)}">{escape(label)}</a>' if target else escape(label)

@@ -48,7 +48,7 @@ def test_a_fence_that_would_not_run_is_refused(course, header, says):
         ('- ```python exec="on"\n  x = 1\n  ```\n', 1),
         ('``python exec="on"\nx = 1\n``\n', 1),
         ('Text.\n\n    ```python exec="on"\n    x = 1\n    ```\n', 3),
-        ('````md exec="on"\n```python exec="on"\nx = 1\n```\n````\n', 2),
+        ('````md exec="on" result="text"\n```python exec="on"\nx = 1\n```\n````\n', 2),
     ],
 )
 def test_a_fence_that_markdown_would_lose_is_one_finding(course, text, line):

@@ -6,11 +6,15 @@ from pathlib import Path
 from bs4 import BeautifulSoup
 from markdown import Markdown
 
+from site_code.check.answers import Answer
+from site_code.parse.prose.markers import Marker
+from site_code.parse.source import Span
 from site_code.render.article import Article
 from site_code.render.assets import Assets
 from site_code.render.blocks import without_frames
 from site_code.render.extension import fill_slots
 from site_code.render.host import Address
+from site_code.run.records import Value
 
 
 @dataclass
@@ -29,6 +33,23 @@ class ToyHost:
 
 def soup(html):
     return BeautifulSoup(html, "html.parser")
+
+
+def with_pins(course):
+    """A verdict on a marked number between two pinned ones, the second of which has no label."""
+    codes = "rows = 9", "print('<recall>', 0.778)\nprint(1 / 4)"
+    blocks = "".join(f'```python exec="on"\n{code}\n```\n\n' for code in codes)
+    prose = "Recall is 78% on 9<!--= rows --> rows, and the loss is **0.25**."
+    course.add("# Title\n\n" + blocks + prose)
+    [verdict] = course.checker().check().verdicts
+    verdict.matched = 0
+    printed = [("<recall> #", "0.778"), ("#", "0.25")]
+    for number, (label, text) in zip(verdict.unmarked, printed, strict=True):
+        end = number.whole.end
+        marker = Marker("pin", Span(end, end), label, number=number, subject=number.whole)
+        value = Value("number", text, set_by=1)
+        verdict.answers.append(Answer(marker, value, verdict.attempt, None))
+    return verdict
 
 
 def rendered(course, verdict):

@@ -19,6 +19,16 @@
     return element;
   }
 
+  const partsOf = (row) => [...row.cells].map((cell) => cell.cloneNode(true).childNodes);
+  const isPrinted = (row) => "printed" in row.dataset; // A pinned number has no expression.
+
+  function valueLine(row) {
+    const [, expression, value] = partsOf(row);
+    if (!isPrinted(row)) return line(...expression, " is ", ...value);
+    const label = [...expression].filter((part) => part.nodeName === "CODE");
+    return line("Printed as ", ...value, label.length ? " in " : "", ...label);
+  }
+
   function hide() {
     clearTimeout(timer);
     current?.classList.remove("lesson-traced");
@@ -30,14 +40,11 @@
     const row = document.getElementById(`fact-${fact.dataset.fact}`);
     hide();
     if (!row) return;
-    const partsOf = (each) => [...each.cells].map((cell) => cell.cloneNode(true).childNodes);
     // A tuple wraps one formula in an element for each of its items.
-    for (let outer = fact; outer?.matches("[data-fact]"); outer = outer.parentElement) {
-      const [, expression, value] = partsOf(document.getElementById(`fact-${outer.dataset.fact}`));
-      card.prepend(line(...expression, " is ", ...value));
-    }
+    for (let outer = fact; outer?.matches("[data-fact]"); outer = outer.parentElement)
+      card.prepend(valueLine(document.getElementById(`fact-${outer.dataset.fact}`)));
     const block = partsOf(row)[3];
-    if (block.length) card.append(line("Set in ", ...block));
+    if (block.length) card.append(line(isPrinted(row) ? "" : "Set in ", ...block));
     card.querySelector("a")?.setAttribute("tabindex", "-1");
     if (withKeys) card.append(line("← → other numbers · Enter: go to the code · Esc: close"));
     current = fact;
