@@ -146,7 +146,8 @@ class RenderedFences:
             margin = formula_margin(source, marker) if dialect.has_formulas else None
             at, parting = margin if margin and margin[0] >= start else (marker.span.start, "")
             edits.append(Edit(at, marker.span.end, parting + marker_tag(index)))
-        return self.render(self.lesson, _Inside(dialect, fence.prefix), source.text[:end], edits)
+        text = source.text[start:end].rjust(end)  # The padding keeps the page's offsets.
+        return self.render(self.lesson, _Inside(dialect, fence.prefix), text, edits)
 
     def _refuse_steps(self, fence: Fence, inner: list[Fence]) -> None:
         source = self.lesson.known_source
