@@ -24,6 +24,9 @@ _FORMAT = re.compile(r"\{[^{}]*\}|%[-+ 0#]*\d*\.?\d*[dfegs]")  # {:.3f} and %.3f
 
 
 def printed_by(block: Block, outputs: Iterable[Output]) -> str:
+    """The text that a reader sees under a block."""
+    if block.hides_output:
+        return ""
     as_html = is_on(block.options, "html") or block.options.get("result") == ""
     texts = ((each.kind, visible_text(each, as_html=as_html)) for each in outputs)
     return "".join(text if kind == "text" else f"\n{text}\n" for kind, text in texts)

@@ -62,7 +62,7 @@ class Evidence:
     @cached_property
     def settings(self) -> list[Shown]:
         """The named literals of the code."""
-        blocks = enumerate(self.lesson.blocks)
+        blocks = (each for each in enumerate(self.lesson.blocks) if not each[1].hides_output)
         return [
             each for index, block in blocks for each in values_in_code(index, block, self.literals)
         ]
