@@ -13,6 +13,8 @@ from site_code.pipeline import Checker
 from site_code.publish.project import load_project
 from site_code.run.plan import make_plan
 from site_code.run.records import Run
+from tests.benchmarks import evidence
+from tests.benchmarks.evidence import by_line
 from tests.support import LESSONS, ROOT
 
 STRAYS = {
@@ -151,14 +153,6 @@ class Mutator:
                 self.count("match: those, one off", not sources.hold(changed), "")
 
 
-def by_line(lesson, edit):
-    """An edit as one for each line, since a notebook stores its lines apart."""
-    start, text = edit.start, edit.text
-    for line in lesson.source_text[edit.start : edit.end].split("\n"):
-        yield Edit(start, start + len(line), text)
-        start, text = start + len(line) + 1, ""
-
-
 def off_by_one(lesson, number):
     for value in (number.value + number.step, number.value - number.step):
         fixed = replace(number, scales=number.scales[:1], is_rough=False)
@@ -174,6 +168,9 @@ def main():
         mutator.without_claims(lesson)
         if lesson.blocks:
             mutator.without_markers(lesson)
+    flagged, total = evidence.measure(mutator.checker.reader, [mutator.runs[name] for name in LESSONS])
+    mutator.caught.update(flagged)
+    mutator.total.update(total)
     mutator.claims(lessons)
     for kind, total in sorted(mutator.total.items()):
         print(f"{kind}: {mutator.caught[kind]} of {total} ({mutator.caught[kind] / total:.0%})")

@@ -12,6 +12,10 @@ from site_code.check.failures import block_location
 from site_code.parse.finding import Finding
 from site_code.parse.prose.numbers import Number
 
+_SAME_SIZE = Decimal("0.6")  # A value further off than this share is another quantity.
+_NEARLY = Decimal("0.02")
+_CHANCE = Decimal("0.35")
+
 
 @dataclass(frozen=True)
 class Suspicion:
@@ -92,65 +96,71 @@ def _fits(number: Number, tie: Tie) -> bool:
     """Whether they agree, or the output is too coarse to tell."""
     written = number.value.scaleb(-nearest_scale(number, tie.value))
     is_rounded = tie.shown.number.step < 1 and tie.shown.number.value != 0
+    is_rounded &= tie.shown.number.step.scaleb(tie.shift) > number.step.scaleb(-number.scales[0])
     coarse = is_rounded and abs(written - tie.value) <= tie.shown.number.step.scaleb(tie.shift) / 2
     return coarse or agrees(number, tie.value)
 
 
 def _by_live_output(evidence: Evidence, number: Number, taken: set[Shown]) -> Suspicion | None:
-    size, digits = abs(number.value), significant_digits(number)
-    around = list(evidence.between(number, max(size * Decimal("0.6"), number.step * 2)))
-    if any(_fits(number, each) and (each.distance <= NEAR or each.words) for each in around):
+    around = list(evidence.between(number, max(abs(number.value) * _SAME_SIZE, number.step * 2)))
+    is_precise = significant_digits(number) > 2
+    if any(_fits(number, each) and (each.distance <= NEAR or is_precise) for each in around):
         return None
-    is_count = number.step == 1 and number.scales == (0,)
-    ties = [
-        each
-        for each in around
-        if each.shown not in taken
-        and not _fits(number, each)
-        # A percentage quotes a share, or something that was printed as a percentage or as a decimal.
-        and not (each.shift and each.shown.number.scales != (2,) and each.shown.number.step == 1)
-    ]
-
-    def gap(tie: Tie) -> Decimal:
-        return abs(tie.value.scaleb(nearest_scale(number, tie.value)) - number.value)
-
-    for tie in sorted(ties, key=lambda each: (gap(each) > number.step * 2, each.rank, gap(each)))[
-        :20
-    ]:
-        is_last_digit = gap(tie) <= number.step * Decimal("1.5")
-        is_close_by = tie.distance <= NEAR
-        if (
-            tie.own_words
-            and is_close_by
-            and digits > 1
-            and not (is_round(number) and not is_last_digit)
-        ):
-            rivals = {
-                each.value
-                for each in around
-                if each.own_words >= tie.own_words and each.distance <= NEAR
-            }
-            if is_last_digit or (len(rivals) == 1 and not is_count):
-                return Suspicion(number, tie, "the sentence and the output name the same thing")
-        if is_round(number) or (
-            is_count and (digits < 3 or (tie.shown.number.step < 1 and not is_close_by))
-        ):
-            continue
-        is_near = is_last_digit or (
-            digits > 2 and not is_count and is_close_by and gap(tie) <= size / 50
-        )
-        # How likely it is that some value would lie this near by chance.
-        width = 2 * max(gap(tie), number.step)
-        chance = evidence.crowd(number, tie.distance) * width / min(size, number.step * 100)
-        if (
-            is_near
-            and (is_close_by or digits > 2)
-            and (chance <= Decimal("0.35") or (digits > 3 and width < size / 200))
-        ):
-            return Suspicion(
-                number, tie, "the two are nearly equal, and the number matches nothing else"
-            )
+    ties = [each for each in around if each.shown not in taken and _could_be_meant(number, each)]
+    ties.sort(key=lambda each: (not _is_last_digit(number, each), each.rank, _gap(number, each)))
+    for tie in ties[:20]:
+        if _has_same_label(number, tie, around):
+            return Suspicion(number, tie, "the sentence and the output name the same thing")
+        if _is_nearly_equal(evidence, number, tie):
+            return Suspicion(number, tie, "the two are nearly equal, and nothing else fits")
     return None
+
+
+def _could_be_meant(number: Number, tie: Tie) -> bool:
+    """Whether it differs from the number, and is the same kind of quantity."""
+    shown = tie.shown.number
+    if shown.scales == (2,):
+        is_alike = bool(tie.shift)
+    else:  # A whole number is no percentage, and has no decimals to quote.
+        is_alike = shown.step < 1 or (number.step >= 1 and number.scales != (2,))
+    return is_alike and not _fits(number, tie)
+
+
+def _gap(number: Number, tie: Tie) -> Decimal:
+    return abs(tie.value.scaleb(nearest_scale(number, tie.value)) - number.value)
+
+
+def _is_last_digit(number: Number, tie: Tie) -> bool:
+    return _gap(number, tie) <= number.step * Decimal("1.5")
+
+
+def _is_count(number: Number) -> bool:
+    return number.step == 1 and number.scales == (0,)
+
+
+def _has_same_label(number: Number, tie: Tie, around: list[Tie]) -> bool:
+    if not tie.own_words or significant_digits(number) < 2:
+        return False
+    is_named = 2 * tie.words >= len(tie.shown.words)  # By half of its label or more.
+    if _is_last_digit(number, tie):
+        return is_named and not (_is_count(number) and is_round(number))
+    rivals = {each.value for each in around if each.own_words and each.distance <= NEAR}
+    is_alone = rivals == {tie.value} and tie.distance <= 1
+    return is_named and is_alone and not _is_count(number) and not is_round(number)
+
+
+def _is_nearly_equal(evidence: Evidence, number: Number, tie: Tie) -> bool:
+    size, digits, gap = abs(number.value), significant_digits(number), _gap(number, tie)
+    is_close_by = tie.distance <= NEAR
+    if is_round(number) or (digits < 3 and (_is_count(number) or not is_close_by)):
+        return False
+    is_within = digits > 2 and is_close_by and not _is_count(number) and gap <= size * _NEARLY
+    if not (is_within or _is_last_digit(number, tie)):
+        return False
+    # How likely it is that one of the values of this size would lie so near by chance.
+    width = 2 * max(gap, number.step)
+    chance = evidence.crowd(number, tie.distance) * width / min(size, number.step * 100)
+    return chance <= _CHANCE or (digits > 3 and width < size / 200)
 
 
 def stale_number(evidence: Evidence, suspicion: Suspicion) -> Finding:

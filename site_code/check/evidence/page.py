@@ -18,6 +18,7 @@ from site_code.run.records import Output
 
 NEAR = 2  # A distance up to this is "close by": the two outputs above, or the one below.
 MAX_TIES = 200
+FEW_VALUES = 30  # On a page that prints no more, two equal digits are seldom chance.
 
 
 @dataclass(frozen=True)
@@ -160,33 +161,25 @@ class Evidence:
         return next((tie for tie in self.agreeing(number) if self._is_telling(number, tie)), None)
 
     def _is_telling(self, number: Number, tie: Tie) -> bool:
-        digits = significant_digits(number)
+        """Whether an agreement is more than chance would give."""
+        digits, is_close_by = significant_digits(number), tie.distance <= NEAR
         is_plain = is_round(number) or is_year(number)
+        is_count = number.step == 1 and number.scales == (0,)
         if tie.shown.in_code:
             return bool(tie.own_words) or (not is_plain and digits > 2)
         if number.form == "fraction":
-            return tie.distance <= NEAR and abs(tie.value - number.value) <= tie.shown.number.step
+            is_same = abs(tie.value - number.value) <= min(tie.shown.number.step, number.step / 10)
+            return is_close_by and is_same
         is_exact = is_exactly(number, tie.value)
-        if is_plain or (number.step == 1 and digits < 3 and number.scales == (0,)):
-            if tie.own_words and (is_exact or tie.distance <= NEAR):
-                return True
-            is_fit = is_exact or number.step < 1 or number.scales != (0,) or not is_plain
-            is_setting = is_plain and any(
-                number.value.scaleb(-each) in self.literals for each in number.scales
-            )
-            is_close = tie.distance <= (0 if is_plain else NEAR)
-            return (
-                is_fit
-                and is_close
-                and not is_setting
-                and (not is_plain or self.crowd(number, 0) <= 3)
-            )
-        return (
-            digits > 2
-            or tie.distance <= NEAR
-            or tie.words > 0
-            or self.crowd(number, tie.distance) <= 12
-        )
+        if tie.own_words and (is_exact or is_close_by or not is_plain):
+            return True
+        if is_plain:
+            is_setting = any(number.value.scaleb(-each) in self.literals for each in number.scales)
+            is_fit = (is_exact or not is_count or digits > 1) and not is_setting
+            return is_fit and tie.distance == 0 and self.crowd(number, 0) <= 3
+        if is_close_by or tie.words or len(self.printed) <= FEW_VALUES:
+            return is_close_by or is_exact or not is_count or digits > 2
+        return digits > 2 + is_count
 
 
 def is_exactly(number: Number, value: Decimal) -> bool:

@@ -23,8 +23,8 @@ _LIMIT = re.compile(
 # The sentence is not about what happened here.
 _SUPPOSED = re.compile(
     r"(?i)\b(?:if|suppose|say|assum\w+|imagine|would|e\.g|for (?:example|instance)|typical\w*|usual\w*"
-    r"|default|threshold|margins?|target|goal|cut-?off|alpha|level|set|choose|chose\w*|paper"
-    r"|literature|published|reported|theor\w+|true|exact|expected?)\b[^,;]{0,40}\Z"
+    r"|default|threshold|margins?|target|goal|cut-?off|alpha|level|set to|choose|chose\w*|paper"
+    r"|literature|published|theor\w+|true|exact|expected?)\b[^,;]{0,40}\Z"
 )
 _LABELLED = re.compile(r"(?<=[\w,(] )[A-Z][\w.+]* \(?\Z|[$€£§]\Z")  # Python 3.11, PM 2.5, $45
 _ATTRIBUTE = re.compile(
@@ -78,8 +78,9 @@ def is_no_result(number: Number, context: Context) -> bool:
     """Whether the number reads as a year, a limit, a supposition or part of a name."""
     return bool(
         is_year(number)
+        or context.after.endswith("?")
         or _LIMIT.search(context.before)
-        or _SUPPOSED.search(context.before)
+        or (_SUPPOSED.search(context.before) and significant_digits(number) < 4)
         or _LABELLED.search(context.before)
         or _ATTRIBUTE.match(context.after)
     )
