@@ -1,0 +1,73 @@
+"""Take the markers out of the course, and see what `unbound: likely` and pins make of it.
+
+The markers say which numbers are results, and the build has shown that all of them are right.
+"""
+
+from collections import Counter
+from dataclasses import replace
+
+from site_code.check.agreement import significant_digits
+from site_code.check.mending import Unmendable, spelling_edits
+from site_code.check.verdict import Attempt, judge
+from site_code.edit.changes import Rewrite
+from site_code.edit.pin import decide
+from site_code.parse.source import Edit
+from site_code.run.plan import make_plan
+from site_code.run.records import Run
+
+
+def by_line(lesson, edit):
+    """An edit as one for each line, since a notebook stores its lines apart."""
+    start, text = edit.start, edit.text
+    for line in lesson.source_text[edit.start : edit.end].split("\n"):
+        yield Edit(start, start + len(line), text)
+        start, text = start + len(line) + 1, ""
+
+
+class BarePage:
+    def __init__(self, reader, attempt):
+        self.reader, self.outputs = reader, attempt.outputs
+        marked = attempt.lesson
+        edits = [edit for each in marked.markers for edit in by_line(marked, Edit(*each.span, ""))]
+        self.verdict = self.judged(marked, edits)
+        self.lesson = self.verdict.lesson
+
+    def judged(self, lesson, edits, locked=()):
+        text = Rewrite(lesson, [lesson.known_source.on_disk(edit) for edit in edits]).text
+        lesson = self.reader.read(replace(lesson.page, generated=text))
+        lesson.settings = replace(lesson.settings, unbound="likely")
+        plan = make_plan(lesson)
+        run = Run({step: self.outputs[block] for step, block in plan.blocks.items()})
+        return judge(Attempt(lesson, plan, run), {}, locked)
+
+    def is_caught(self, number, value, locked=()):
+        plain = replace(number, scales=(0,), is_rough=False)
+        try:
+            edits = spelling_edits(self.lesson, plain, value)
+        except Unmendable:
+            return False
+        line = self.lesson.locate(number.span).line
+        before = {each.message for each in self.verdict.findings}
+        findings = self.judged(self.lesson, edits, locked).findings
+        return any(each.location.line == line and each.message not in before for each in findings)
+
+
+def measure(reader, attempts):
+    """How many were flagged, and of how many, by the measure's name."""
+    flagged, total = Counter(), Counter()
+
+    def count(name, hits, cases=1):
+        flagged[name] += hits
+        total[name] += cases
+
+    for attempt in attempts:
+        page = BarePage(reader, attempt)
+        numbers = page.verdict.loose_numbers
+        locked = [each.entry for each in decide(page.verdict, page.verdict.attempt)]
+        count("likely: right numbers flagged", len(page.verdict.findings), len(numbers))
+        count("pins: findings straight after", len(page.judged(page.lesson, [], locked).findings), len(numbers))
+        for number in page.lesson.unmarked:
+            if significant_digits(replace(number, is_rough=False)) > 1 and number.value.normalize().as_tuple().digits[1:]:
+                count("likely: last digits caught", page.is_caught(number, number.value + number.step))
+                count("pins: far changes caught", page.is_caught(number, number.value * 3, locked))
+    return flagged, total
