@@ -12,10 +12,10 @@ from site_code.parse.lesson import Lesson, Page
 from site_code.parse.reader import Reader
 from site_code.parse.settings import Site
 from site_code.project.model import Project
-from site_code.run.cache import Cache, Miss
-from site_code.run.environment import PLAINEST_MACHINE
-from site_code.run.launch import LocalRunner, Runner
+from site_code.run.cache.store import Cache, Miss
 from site_code.run.plan import Plan, make_plan, quoted_page, quotes_by_page
+from site_code.run.processes.environment import PLAINEST_MACHINE
+from site_code.run.processes.launch import LocalRunner, Runner
 from site_code.run.records import Job, Run
 
 Arrivals = Iterator[tuple[int, Run]]  # Each run as it ends, with the index of its job.
@@ -66,7 +66,7 @@ class Pipeline:
 
     def use_cluster(self, scheduler: str) -> None:
         """Run pages on the workers of the Dask scheduler at this address."""
-        from site_code.run.cluster import Checkout, ClusterRunner
+        from site_code.run.processes.cluster import Checkout, ClusterRunner
 
         project = self.project
         left_out = [*filter(None, [project.output]), *(page.path for page in project.pages)]

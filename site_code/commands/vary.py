@@ -16,9 +16,9 @@ from site_code.parse.finding import CannotCheck, Finding
 from site_code.parse.lesson import Lesson
 from site_code.parse.prose.markers import Marker
 from site_code.pipeline import Pipeline
+from site_code.run.inside.scripts import assigned_names
 from site_code.run.plan import make_plan
 from site_code.run.records import Job
-from site_code.run.scripts import assigned_names
 
 MAX_RUNS = 10_000
 _RANGE = re.compile(r"(-?\d+)\.\.(-?\d+)(?:\.\.([1-9]\d*))?")

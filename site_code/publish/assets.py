@@ -9,10 +9,10 @@ from mkdocs.exceptions import PluginError
 from mkdocs.utils import get_relative_url, write_file
 
 from site_code.publish.notebook_writer import NotebookWriter
-from site_code.run.cache import FOLDER, write_atomically
-from site_code.run.environment import installed_packages
-from site_code.run.fingerprints import digest
-from site_code.run.plotly_figures import script_path
+from site_code.run.cache.store import FOLDER, write_atomically
+from site_code.run.inside.display.plotly_figures import script_path
+from site_code.run.inside.watching.fingerprints import digest
+from site_code.run.inside.watching.packages import installed_packages
 
 HOME = "assets/lessons"
 STATIC = Path(__file__).with_name("static")

@@ -9,7 +9,7 @@ from site_code.parse.blocks import Block
 from site_code.parse.dialects.processors import SLOT, slot
 from site_code.parse.source import Edit, edited
 from site_code.publish.dressing import bare_edits
-from site_code.run.fingerprints import MISSING
+from site_code.run.inside.watching.fingerprints import MISSING
 from site_code.run.records import Run
 
 Cell = tuple[str, str]  # Its type, and its text.

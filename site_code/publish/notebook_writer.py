@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from site_code.parse.finding import CannotCheck
-from site_code.run.launch import python_command
+from site_code.run.processes.launch import python_command
 
 
 class NotebookWriter:

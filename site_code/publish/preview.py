@@ -11,8 +11,9 @@ from site_code.check.report import counted, text_report
 from site_code.check.verdict import Attempt
 from site_code.parse.finding import Finding
 from site_code.publish.scratch import Scratch
-from site_code.run.environment import page_environment
-from site_code.run.fingerprints import Fingerprints, files_matching, signature
+from site_code.run.cache.changes import Fingerprints, files_matching
+from site_code.run.inside.watching.fingerprints import signature
+from site_code.run.processes.environment import page_environment
 
 POLL_SECONDS = 0.4
 

@@ -1,6 +1,6 @@
 import pytest
 
-from site_code.run.head_start import opens_with_numpy
+from site_code.run.processes.head_start import opens_with_numpy
 from site_code.run.records import Job, Step
 from tests.support import block
 

@@ -1,0 +1,1 @@
+"""Keep runs, and tell whether what a run depended on still holds."""

@@ -1,0 +1,147 @@
+"""Keep runs on disk, and reuse one only while all that it read is unchanged."""
+
+import hashlib
+import json
+import os
+import tempfile
+import time
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from site_code.run.cache.changes import Fingerprints
+from site_code.run.cache.setup import describe_installs, describe_setup, first_difference
+from site_code.run.inside.watching.fingerprints import digest
+from site_code.run.processes.environment import page_environment
+from site_code.run.records import Job, Run
+
+FOLDER = Path(".cache", "lessons")
+KEPT_PER_PAGE = 3  # So that undoing an edit costs nothing.
+
+
+def write_atomically(path: Path, data: bytes, mode: int = 0o644) -> None:
+    descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=".", suffix=".tmp")
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(data)
+        os.chmod(temporary, mode)
+        os.replace(temporary, path)
+    finally:
+        Path(temporary).unlink(missing_ok=True)
+
+
+@dataclass(frozen=True)
+class Miss:
+    reason: str
+    seconds: float = float("inf")  # How long the page took last time.
+
+
+class Cache:
+    def __init__(self, root: Path, preload: Iterable[str]) -> None:
+        self.root = os.path.realpath(root)
+        self.folder = root / FOLDER / "runs"
+        self.setup = {
+            **describe_setup(),
+            **describe_installs(self.root),
+            "`preload`": " ".join(preload),
+        }
+        self.now = Fingerprints(self.root, page_environment())
+        self._setup_digest = digest(self.setup)
+
+    def _page_folder(self, path: str) -> Path:
+        return self.folder / digest(path)
+
+    def _file(self, job: Job) -> Path:
+        key = digest((job.path, job.steps, job.depends, self._setup_digest))
+        return self._page_folder(job.path) / f"{key}.json"
+
+    def declared(self, job: Job) -> dict[str, str]:
+        """The fingerprints of `depends`. Take them before the run, so that an edit during it shows."""
+        return {f"depends:{each}": self.now.of(f"depends:{each}") for each in job.depends or ()}
+
+    def lookup(self, job: Job) -> Run | Miss:
+        file = self._file(job)
+        entry = _read(file)
+        if entry is None or entry["key"] != file.stem:
+            return Miss("its entry in the cache is damaged") if file.exists() else self._why(job)
+        run = Run.load(entry["run"])
+        if entry["refusal"]:
+            return Miss(entry["refusal"], run.seconds)
+        if run.seconds > job.timeout or run.size > job.max_output:
+            return Miss("its last run is past the present limits", run.seconds)
+        if change := self.now.first_change(run.reads, run.imports):
+            return Miss(change, run.seconds)
+        with suppress(OSError):
+            file.touch()
+        return run
+
+    def _why(self, job: Job) -> Miss:
+        files = _newest_first(self._page_folder(job.path))
+        entry = _read(files[0]) if files else None
+        if entry is None:
+            return Miss("it has no run in the cache")
+        difference = first_difference(self.setup, entry["setup"])
+        return Miss(f"{difference or 'its code or markers'} changed", entry["run"]["seconds"])
+
+    def store(self, job: Job, run: Run) -> None:
+        refusal = self._refusal(job, run)
+        # A run that cannot be reused leaves only the reason, and its time for ordering the pages.
+        kept = Run(seconds=run.seconds) if refusal else run
+        file = self._file(job)
+        entry = {"key": file.stem, "setup": self.setup, "refusal": refusal, "run": asdict(kept)}
+        body = json.dumps(entry).encode()
+        with suppress(OSError):  # A read-only checkout is only slower.
+            file.parent.mkdir(parents=True, exist_ok=True)
+            ignore = self.folder.parent / ".gitignore"
+            if not ignore.exists():
+                write_atomically(ignore, b"*\n")
+            write_atomically(file, b'{"checksum": "%s", "entry": %s}' % (_checksum(body), body))
+            for old in _newest_first(file.parent)[KEPT_PER_PAGE:]:
+                old.unlink(missing_ok=True)
+
+    def _refusal(self, job: Job, run: Run) -> str:
+        if run.failure or any(value.kind == "error" for value in run.values.values()):
+            return "its last run failed"
+        if run.unseen and job.depends is None:
+            return f"{run.unseen}, whose reads cannot be seen; list them under `depends`"
+        after = Fingerprints(self.root, page_environment())
+        change = after.first_change(run.reads, run.imports)
+        return change and f"{change} while it last ran"
+
+    def prune(self, paths: Collection[str]) -> None:
+        """Forget the pages that are not among `paths`, and what a killed build left."""
+        wanted = {self._page_folder(path) for path in paths}
+        with suppress(OSError):
+            for folder in self.folder.iterdir():
+                for file in folder.iterdir():
+                    abandoned = file.suffix == ".tmp" and file.stat().st_mtime < time.time() - 3600
+                    if abandoned or (folder not in wanted and file.suffix == ".json"):
+                        file.unlink(missing_ok=True)
+                if folder not in wanted:
+                    folder.rmdir()
+
+
+_BODY_START = len('{"checksum": "", "entry": ') + 64
+
+
+def _checksum(body: bytes) -> bytes:
+    return hashlib.sha256(body).hexdigest().encode()
+
+
+def _read(file: Path) -> Any:
+    try:
+        data = file.read_bytes()
+        whole = json.loads(data)
+        intact = whole["checksum"] == _checksum(data[_BODY_START:-1]).decode()
+        return whole["entry"] if intact else None
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
+        return None
+
+
+def _newest_first(folder: Path) -> list[Path]:
+    try:
+        return sorted(folder.glob("*.json"), key=lambda file: -file.stat().st_mtime_ns)
+    except OSError:  # Another build is pruning.
+        return []

@@ -1,0 +1,88 @@
+"""Run one block, in Python or in a shell."""
+
+import builtins
+import os
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ..records import Failure, Job, Step
+from .display import figures
+from .display.outlet import Display
+from .events import Reporter
+from .scripts import Script, script_paths
+from .tracebacks import failure_of
+
+
+class BlockRunner:
+    """Runs a job's blocks, and keeps the script of each of its sessions."""
+
+    def __init__(
+        self, job: Job, root: str, folder: str, reporter: Reporter, display: Display
+    ) -> None:
+        self.job, self.root, self.folder = job, root, folder
+        self.reporter, self.display = reporter, display
+        paths = script_paths(job, folder)
+        self.scripts = {session: Script(job, session, path) for session, path in paths.items()}
+        display.report = reporter.show
+        if any(step.mode == "cell" for step in job.steps):
+            builtins.display = display.display  # type: ignore[attr-defined]
+
+    def run(self, index: int) -> Failure | None:
+        """Run the block at this step, and give its failure if it has one."""
+        step = self.job.steps[index]
+        self.reporter.start_block()
+        try:
+            with _surroundings(step):
+                if step.kind == "python":
+                    self._run_python(index, step)
+                elif failure := _run_shell(index, step):
+                    return failure
+        except BaseException as error:
+            if isinstance(error, MemoryError):
+                self.forget()
+            return failure_of(error, index, self.job, self.root, self.folder)
+        self.reporter.mark(end=True)
+        return None
+
+    def forget(self) -> None:
+        """Drop the page's variables, which frees their memory and closes their files."""
+        for script in self.scripts.values():
+            script.namespace.clear()
+
+    def _run_python(self, index: int, step: Step) -> None:
+        show = _echo if step.interactive else self.display.last_value
+        self.scripts[step.session].execute(index, step, show)
+        figures.show()
+
+
+def _run_shell(index: int, step: Step) -> Failure | None:
+    # A command that is meant to fail is there to show its complaint.
+    errors = subprocess.STDOUT if step.returncode else None
+    status = subprocess.run([step.kind, "-c", step.code], stderr=errors, check=False).returncode
+    if status == step.returncode:
+        return None
+    message = f"the shell exited with status {status}, not {step.returncode}"
+    advice = f'if that is the point, add returncode="{status}"'
+    return Failure("error", index, message, advice=advice)
+
+
+def _echo(value: object) -> None:
+    if value is not None:
+        print(repr(value))
+
+
+@contextmanager
+def _surroundings(step: Step) -> Iterator[None]:
+    folder, columns = os.getcwd() if step.workdir else "", os.environ.get("COLUMNS", "80")
+    if step.workdir:
+        os.chdir(step.workdir)
+    if step.width:
+        os.environ["COLUMNS"] = str(step.width)
+    try:
+        yield
+    finally:
+        if step.workdir:
+            os.chdir(folder)
+        if step.width:
+            os.environ["COLUMNS"] = columns

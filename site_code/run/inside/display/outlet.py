@@ -1,0 +1,102 @@
+"""All the ways in which a page displays something, led to one place.
+
+IPython does the work once anything has imported it. Until then `forms` does, as importing IPython
+takes longer than most pages run.
+"""
+
+import importlib
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Any
+
+from .. import internals
+from ..import_hooks import when_imported
+from . import figures, plotly_figures
+from .bundles import Bundle, outputs_of
+from .forms import drawn_bundle, forms_of, offers
+
+
+class Display:
+    """Reports what is displayed. Install one before anything that might display is imported."""
+
+    def __init__(self, scratch: str) -> None:
+        self.scratch = scratch
+        self.report: Callable[..., None] = lambda **event: None  # Until a page takes over.
+        self.shell: Any = None
+        self._shown = 0
+        self._open_widgets = 0
+
+    def install(self) -> None:
+        figures.viewers.append(lambda svg: self._send({"image/svg+xml": svg}, {}))
+        when_imported("matplotlib", figures.become_backend)
+        when_imported("IPython", self._start_shell)
+        when_imported(
+            internals.PLOTLY_RENDERERS, lambda each: plotly_figures.adapt(each, self.publish)
+        )
+        when_imported("ipywidgets.widgets.widget_output", self._follow_output_widgets)
+
+    def last_value(self, value: object) -> None:
+        """Show what a block ends in."""
+        is_handle = self.shell and isinstance(value, self.shell.handle_class)
+        if value is None or is_handle:
+            self._shown += 1
+        else:
+            self._show(value)
+
+    def display(self, *values: Any, **options: Any) -> object:
+        """The `display` that a notebook has without an import."""
+        if options and self._load_shell():
+            return importlib.import_module("IPython.display").display(*values, **options)
+        for value in values:
+            self.publish(value, {}) if options.get("raw") else self._show(value)
+        return None
+
+    def publish(
+        self, bundle: Bundle, metadata: Bundle, name: str | None = None, *, update: bool = False
+    ) -> None:
+        """Show a bundle. An `update` takes the place of all that was shown under its `name`."""
+        self._shown += 1
+        self._send(bundle, metadata, name=name, update=update)
+
+    def clear(self, *, wait: bool) -> None:
+        """Take back the block's outputs: now, or with `wait` when the next one comes."""
+        if not self._open_widgets:  # There it would clear the widget, not the block.
+            self.report(clear="later" if wait else "now")
+
+    def _show(self, value: object) -> None:
+        if (drawn := drawn_bundle(value)) is not None:
+            self.publish(drawn, {})
+        elif self.shell or (offers(value, "_ipython_display_") and self._load_shell()):
+            self.publish(*self.shell.display_formatter.format(value))
+        else:
+            self.publish(*forms_of(value))
+
+    def _send(self, bundle: Bundle, metadata: Bundle, **naming: object) -> None:
+        outputs = outputs_of(bundle, metadata, str(self._shown))
+        self.report(outputs=[asdict(output) for output in outputs], **naming)
+
+    def _load_shell(self) -> bool:
+        with suppress(ImportError):
+            importlib.import_module("IPython")
+        return self.shell is not None
+
+    def _start_shell(self, _: object) -> None:
+        if "IPython.core.interactiveshell" in sys.modules:  # Not a project's file of that name.
+            from .shell import start_shell
+
+            self.shell = start_shell(self.publish, self.clear, self.scratch)
+
+    def _follow_output_widgets(self, module: Any) -> None:
+        enter, leave = module.Output.__enter__, module.Output.__exit__
+
+        def entering(widget: object) -> object:
+            self._open_widgets += 1
+            return enter(widget)
+
+        def leaving(widget: object, *error: object) -> object:
+            self._open_widgets -= 1
+            return leave(widget, *error)
+
+        module.Output.__enter__, module.Output.__exit__ = entering, leaving

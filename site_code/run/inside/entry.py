@@ -1,0 +1,90 @@
+"""The start and the end of a page's process, whether it was forked or launched."""
+
+import ctypes
+import faulthandler
+import json
+import os
+import random
+import signal
+import sys
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from typing import NoReturn
+
+from ..records import Job
+from . import internals
+from .blocks import BlockRunner
+from .display.outlet import Display
+from .events import Reporter
+from .schedule import Schedule
+from .watching import patches
+from .watching.watcher import Watcher
+
+_PR_SET_PDEATHSIG = 1
+
+
+@dataclass(frozen=True)
+class Hooks:
+    """What must be in place before a page, or `preload` for it, imports anything."""
+
+    watcher: Watcher
+    display: Display
+
+
+def enter_project(root: str, scratch: str) -> Hooks:
+    """Make `root` the working folder and importable, and start to watch."""
+    os.chdir(root)
+    sys.path.insert(0, root)
+    os.environ["PYTHONDONTWRITEBYTECODE"] = "1"  # So that children leave no stale `.pyc` either.
+    hooks = Hooks(Watcher(root, scratch), Display(scratch))
+    patches.install(hooks.watcher)
+    hooks.display.install()
+    return hooks
+
+
+def _start_afresh() -> None:
+    """Undo what a fork inherits. Equal generators in each run would hide a missing seed."""
+    internals.forget_exit_functions()
+    random.seed()
+    if numpy_random := sys.modules.get("numpy.random"):
+        numpy_random.seed()
+    if torch := sys.modules.get("torch"):
+        torch.default_generator.seed()
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    faulthandler.enable()
+    faulthandler.register(signal.SIGUSR1)  # Asked for at a timeout, to find the line.
+    if sys.platform == "linux":  # Even a killed supervisor takes its pages with it.
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+    with suppress(OSError), open("/proc/self/oom_score_adj", "w") as score:
+        score.write("1000")  # When memory runs out, the kernel is to pick the page.
+
+
+def run_page(job: Job, root: str, folder: str, cut: bytes, hooks: Hooks) -> NoReturn:
+    """Run the job, report on it, and end this process."""
+    try:
+        _start_afresh()
+        sys.path.insert(0, os.path.normpath(os.path.join(root, os.path.dirname(job.path))))
+        reporter = Reporter(cut)
+        blocks = BlockRunner(job, root, folder, reporter, hooks.display)
+        hooks.watcher.inputs.is_paused = False
+        if "numpy" in sys.modules:  # A head start must not hide a later numpy.py beside the page.
+            hooks.watcher.inputs.note_import("numpy", sys.path)
+        if failure := Schedule(job, blocks, reporter).run():
+            reporter.mark(failure=asdict(failure))
+        else:
+            internals.end_as_a_script()
+        blocks.forget()
+        sources = [step.code for step in job.steps if step.kind == "python"]
+        reporter.tell(done=hooks.watcher.report(sources))
+    except BaseException:
+        sys.excepthook(*sys.exc_info())
+    finally:
+        os._exit(0)
+
+
+def main() -> None:
+    """Run the job that the arguments name. This is the way in for a page that is not forked."""
+    root, folder, cut = sys.argv[1:]
+    with open(os.path.join(folder, "job.json"), encoding="ascii") as file:
+        job = Job.load(json.load(file))
+    run_page(job, root, folder, cut.encode(), enter_project(root, os.path.dirname(folder)))

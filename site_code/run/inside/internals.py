@@ -1,0 +1,38 @@
+"""Each private name of Python or a library that a page's process relies on.
+
+`tests/run/test_internals.py` fails when one of them changes.
+"""
+
+import atexit
+import sys
+import threading
+from typing import Any
+
+frame_above = sys._getframe  # `inspect.stack` would read each frame's source.
+FORK_EXEC = ("_posixsubprocess", "fork_exec")  # Starts a program without an audit event.
+PLOTLY_RENDERERS = "plotly.io._renderers"  # Where `show` is defined.
+# The parts of pyarrow that read files. Its core does not, and pandas loads that in passing.
+PYARROW_READERS = tuple(
+    f"pyarrow._{part}" for part in ("parquet", "csv", "dataset", "feather", "json", "orc")
+)
+
+
+def forget_exit_functions() -> None:
+    """Drop what was registered with `atexit` so far."""
+    atexit._clear()
+
+
+def end_as_a_script() -> None:
+    """Stop worker pools, wait for threads, and call what was registered with `atexit`."""
+    threading._shutdown()  # type: ignore[attr-defined]
+    atexit._run_exitfuncs()
+
+
+def keep_renderers_idle(renderers: Any) -> None:
+    """Keep Plotly's renderers from displaying their script, or a tag that fetches it."""
+    renderers._activate_pending_renderers = lambda *_, **__: None
+
+
+def validate_bundle(publisher: Any, data: object, metadata: object) -> None:
+    """Raise as IPython's own publisher does, unless both are dictionaries."""
+    publisher._validate_data(data, metadata)

@@ -1,0 +1,142 @@
+"""The record of what a run has read, with a fingerprint of each thing as it first was."""
+
+import os
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from types import FrameType
+
+from .. import internals
+from . import fingerprints, libraries
+
+_SYSTEM = ("/proc/", "/sys/", "/dev/")
+_SHARED_MEMORY = "/dev/shm/"  # Ordinary files, unlike the rest of /dev.
+_OWN_ARCHIVE = f"python{sys.version_info.major}{sys.version_info.minor}.zip"
+
+
+def is_importing() -> bool:
+    """Whether an import is nearer on the stack than the lesson's own code."""
+    frame: FrameType | None = internals.frame_above(1)
+    while frame:
+        name = frame.f_code.co_filename
+        if name.startswith("<frozen importlib") or "importlib/metadata" in name:
+            return True
+        if libraries.is_authors(name):
+            break
+        frame = frame.f_back
+    return False
+
+
+def _is_system(path: str) -> bool:
+    return path.startswith(_SYSTEM) and not (path + os.sep).startswith(_SHARED_MEMORY)
+
+
+class Inputs:
+    def __init__(self, root: str, scratch: str) -> None:
+        self.root, self.scratch = root, scratch
+        self.reads: dict[str, str] = {}
+        self.imports: set[str] = set()
+        self.is_paused = False  # For every thread; `paused` is for one.
+        self._signatures: dict[str, object] = {}
+        self._extended: dict[str, object] = {}
+        self._made: set[str] = set()
+        self._import_folders: dict[str, list[str] | None] = {}
+        self._local = threading.local()
+
+    @contextmanager
+    def paused(self) -> Iterator[bool]:
+        """Note nothing that this thread does. Yields whether it was paused already."""
+        before = getattr(self._local, "paused", False)
+        self._local.paused = True
+        try:
+            yield before
+        finally:
+            self._local.paused = before
+
+    def finish(self) -> dict[str, str]:
+        """All the fingerprints. Call it while paused, once the run has ended."""
+        for folder, entries in self._import_folders.items():
+            key = f"modules:{self._name(folder)}"
+            self.reads[key] = fingerprints.modules_digest(entries, self.imports)
+        for path in self._made:
+            if path.startswith(self.root + os.sep) and os.path.isfile(path):
+                self.reads[f"made:{self._name(path)}"] = fingerprints.file_digest(path)
+        for path, before in self._signatures.items():
+            if fingerprints.signature(path) != before:  # Even if it was changed back.
+                self.reads[f"file:{self._name(path)}"] = "edited during the run"
+        return self.reads
+
+    def note_import(self, name: str, folders: Sequence[str]) -> None:
+        """Note where a new file, or another archive, could change what this import gives."""
+        for entry in (each for each in folders if isinstance(each, str)):
+            if os.pardir in entry.split(os.sep):
+                self.note("link", entry, always=True)
+                with self.paused():
+                    entry = os.path.realpath(entry)
+            folder = os.path.abspath(entry)
+            is_fixed = libraries.is_library(folder) or libraries.is_engine(folder)
+            if is_fixed or os.path.basename(folder) == _OWN_ARCHIVE:
+                continue
+            self.imports.add(name)
+            if folder not in self._import_folders:
+                with self.paused():
+                    self._import_folders[folder] = fingerprints.listing(folder)
+            if (entries := self._import_folders[folder]) is None:
+                self.note("file", self._archive_of(folder), always=True)
+            elif f"{name}/" in entries:
+                self.note("stat", os.path.join(folder, name, "__init__.py"), always=True)
+
+    def _archive_of(self, path: str) -> str:
+        """The file that holds `path`, as lib.zip holds lib.zip/src, or where one could appear."""
+        with self.paused():
+            while not os.path.isdir(parent := os.path.dirname(path)):
+                path = parent
+        return path
+
+    def note(self, kind: str, target: object, *, always: bool = False) -> None:
+        """Note a use of a path. `kind` is a fingerprint's, or `extended` for a file added to.
+
+        Without `always`, what a library reads for itself while it is imported is passed over.
+        """
+        if self.is_paused or not isinstance(target, str | bytes | os.PathLike):
+            return
+        with self.paused() as busy, suppress(ValueError, OSError):
+            if busy:
+                return
+            written = os.fsdecode(target)
+            path = os.path.abspath(written)
+            parts = written.split(os.sep)
+            if os.pardir in parts or _is_system(path):
+                # Only the file system knows where `link/..` or /proc/self/cwd leads.
+                path = os.path.realpath(written)
+            if os.pardir in parts and not _is_system(os.path.abspath(written)):
+                last = len(parts) if kind == "link" else len(parts) - parts[::-1].index(os.pardir)
+                self._keep("link", os.path.join(os.getcwd(), os.sep.join(parts[:last])), always)
+            self._keep(kind, path, always)
+
+    def _keep(self, kind: str, path: str, always: bool) -> None:
+        key = f"{kind}:{self._name(path)}"
+        if key in self.reads or path.startswith(self.scratch + os.sep) or _is_system(path):
+            return
+        if libraries.is_library(path) or "__pycache__" in path or path in self._made:
+            return
+        inside = path.startswith(self.root + os.sep)
+        if not always and (kind in ("list", "sizes") or not inside) and is_importing():
+            return
+        if kind == "made":
+            if not os.path.isdir(path):
+                self._made.add(path)
+            return
+        if kind == "extended":  # A log is no input, unless the page goes on to look at it.
+            self._extended.setdefault(path, fingerprints.signature(path))
+            kind, path = "stat", os.path.dirname(path)
+            key = f"stat:{self._name(path)}"
+        elif path in self._extended and kind != "link":
+            self._signatures[path] = self._extended[path]
+        elif kind == "file" and os.path.isfile(path):
+            self._signatures[path] = fingerprints.signature(path)
+        self.reads[key] = fingerprints.of_path(kind, path, self.root)
+
+    def _name(self, path: str) -> str:
+        return "." if path == self.root else path.removeprefix(self.root + os.sep)

@@ -1,0 +1,58 @@
+"""Put stand-ins in the place of functions, also for modules that took hold of them earlier."""
+
+import functools
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from types import FunctionType, ModuleType
+from typing import Any
+
+from ..import_hooks import when_imported
+
+Function = Callable[..., Any]
+Wrap = Callable[[Function], Function]
+
+
+def replace_functions(patches: Iterable[tuple[type | str, str, Wrap]]) -> None:
+    """Wrap each named function of a class or a module: now, or when the module is imported."""
+    stand_ins: dict[int, Function] = {}
+    for owner, name, wrap in patches:
+        if isinstance(owner, type):
+            _replace(name, wrap, owner)
+        elif module := sys.modules.get(owner):
+            original = getattr(module, name)
+            stand_ins[id(original)] = wrap(original)  # Which keeps the original, and so its id.
+        else:
+            when_imported(owner, functools.partial(_replace, name, wrap))
+    for holder in _holders():
+        for name, value in list(vars(holder).items()):
+            is_static = type(value) is staticmethod
+            held = value.__func__ if is_static else value
+            if stand_in := stand_ins.get(id(held)):
+                setattr(holder, name, staticmethod(stand_in) if is_static else stand_in)
+            elif type(held) is FunctionType:
+                _replace_defaults(held, stand_ins)
+
+
+def _replace(name: str, wrap: Wrap, owner: object) -> None:
+    setattr(owner, name, wrap(getattr(owner, name)))
+
+
+def _holders() -> Iterator[ModuleType | type]:
+    """The loaded modules and their classes.
+
+    `posix` is left out: the import system calls it directly, and imports are watched as such.
+    """
+    for name, module in list(sys.modules.items()):
+        if type(module) is ModuleType and name != "posix":
+            yield module
+            for value in list(vars(module).values()):
+                if issubclass(type(value), type) and value.__module__ == name:
+                    yield value
+
+
+def _replace_defaults(function: FunctionType, stand_ins: dict[int, Function]) -> None:
+    """For the likes of `def exists(path, stat=os.stat)`."""
+    if (defaults := function.__defaults__) and any(id(each) in stand_ins for each in defaults):
+        function.__defaults__ = tuple(stand_ins.get(id(each), each) for each in defaults)
+    for name, each in (keywords := function.__kwdefaults__ or {}).items():
+        keywords[name] = stand_ins.get(id(each), each)

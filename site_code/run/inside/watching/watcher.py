@@ -1,0 +1,99 @@
+"""See what a page reads while it runs, and notice when some of it cannot be seen."""
+
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from types import FrameType
+from typing import Any
+
+from .. import internals
+from . import fingerprints, libraries, packages
+from .blind_spots import blind_spot
+from .databases import Connections, database_files
+from .inputs import Inputs, is_importing
+from .sources import imported_by, parsed
+
+_SYSTEM_PROBES = ("ldconfig", "uname", "lscpu", "sysctl", "fc-list", "system_profiler")
+_LAUNCHES = ("os.system", "os.exec", "os.posix_spawn", "os.spawn", "os.fork", "os.forkpty")
+
+
+def _called_by_author(depth: int) -> bool:
+    """Whether the lesson's own code, and no library, called the function `depth` frames up."""
+    frame: FrameType | None = internals.frame_above(depth + 1)
+    while frame and frame.f_code.co_filename.startswith("<frozen"):
+        frame = frame.f_back
+    return frame is not None and libraries.is_authors(frame.f_code.co_filename)
+
+
+class Watcher:
+    """Keeps the record. `patches.install` leads a process's reads to it."""
+
+    def __init__(self, root: str, scratch: str) -> None:
+        self.root = root
+        self.inputs = Inputs(root, scratch)
+        self.connections = Connections()
+        self.sources: list[str] = []
+        self.unseen = ""
+        self._variables = dict(os.environ)  # As they were before the page could set any.
+
+    def report(self, blocks: Sequence[str]) -> dict[str, Any]:
+        """The fields of a `Run` that say what it read."""
+        with self.inputs.paused():
+            sources = parsed([*blocks, *self.sources])
+            named = imported_by(sources)
+            return {
+                "reads": self.inputs.finish(),
+                "imports": sorted(self.inputs.imports),
+                "unseen": self.unseen or self.connections.unseen or blind_spot(sources, named),
+                "versions": packages.versions(named),
+            }
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> None:
+        """Note an import. As a finder on `sys.meta_path` this sees each, and finds none."""
+        self.inputs.note_import(name.rpartition(".")[2], path or sys.path)
+
+    def note_variable(self, name: str) -> None:
+        """Note a read of `os.environ`. Libraries read a great many, so only the author's count."""
+        if _called_by_author(2):
+            self.inputs.reads[f"env:{name}"] = fingerprints.of_variable(name, self._variables)
+
+    def audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        """Note what one of Python's audit events says."""
+        if self.inputs.is_paused:
+            return
+        if event == "open":
+            path, _, flags = arguments
+            kind = "extended" if flags & os.O_WRONLY else "file"
+            self.inputs.note("made" if flags & (os.O_TRUNC | os.O_EXCL) else kind, path)
+        elif event in ("os.listdir", "os.scandir"):
+            # An entry's own `stat` goes past the hooks, so take the sizes of them all.
+            kind = "sizes" if event == "os.scandir" and _called_by_author(1) else "list"
+            self.inputs.note(kind, "." if arguments[0] is None else arguments[0])
+        elif event == "os.mkdir":
+            self.inputs.note("stat", arguments[0])
+            self.inputs.note("made", arguments[0])
+        elif event == "os.chdir":  # Relative paths start from where it really led.
+            self.inputs.note("stat", arguments[0])
+            self.inputs.note("link", arguments[0])
+        elif event == "os.rename":
+            self.inputs.note("file", arguments[0])
+            self.inputs.note("made", arguments[1])
+        elif event == "import":
+            self.inputs.note("file", arguments[1], always=True)  # An extension module's, if any.
+        elif event == "sqlite3.connect":
+            files: list[str] = []
+            with self.inputs.paused(), suppress(ValueError, TypeError):  # SQLite will object.
+                files += database_files(os.fsdecode(arguments[0]))
+            for file in files:
+                self.inputs.note("file", file)
+        elif event == "sqlite3.connect/handle":
+            self.connections.opened(arguments[0])
+        elif event == "sqlite3.load_extension":
+            self.unseen = "it uses an extension of SQLite"
+        elif event == "subprocess.Popen" or event in _LAUNCHES:
+            program = os.path.basename(str(arguments[0])) if arguments else ""
+            if program not in _SYSTEM_PROBES and not is_importing():
+                self.unseen = "it starts another process"
+        elif event in ("socket.connect", "socket.sendto") and not is_importing():
+            self.unseen = "it uses the network"

@@ -1,0 +1,40 @@
+"""Tell which pages would run just the same if NumPy were imported before their process began."""
+
+import ast
+import os
+import sys
+from collections.abc import Iterator
+
+from ..inside.watching.fingerprints import listing
+from ..records import Job
+
+
+def opens_with_numpy(job: Job, root: str) -> bool:
+    """Whether the page imports NumPy before it does anything but import the standard library.
+
+    Anything else might set a variable that NumPy reads, change the path, or look at `sys.modules`.
+    """
+    first = next((step for step in job.steps if step.is_block), None)
+    if first is None or first.kind != "python" or first.workdir or first.width:
+        return False
+    foreign = (name for name in _leading_imports(first.code) if name not in sys.stdlib_module_names)
+    if next(foreign, None) != "numpy":
+        return False
+    folders = (root, os.path.join(root, os.path.dirname(job.path)))
+    own = {name.rstrip("/").partition(".")[0] for each in folders for name in listing(each) or ()}
+    return "numpy" not in own and own.isdisjoint(sys.stdlib_module_names)
+
+
+def _leading_imports(code: str) -> Iterator[str]:
+    try:
+        statements = ast.parse(code).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return
+    for statement in statements:
+        match statement:
+            case ast.Import(names):
+                yield from (alias.name.partition(".")[0] for alias in names)
+            case ast.ImportFrom(str(module), _, 0):
+                yield module.partition(".")[0]
+            case _:
+                return

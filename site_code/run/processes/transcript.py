@@ -1,0 +1,59 @@
+"""A page's outputs as a notebook would be left showing them, after its updates and clearings."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from ..records import Output, Run
+
+
+@dataclass
+class _Place:
+    outputs: list[Output]
+    size: int
+    name: str | None
+
+
+class Transcript:
+    def __init__(self) -> None:
+        self.size = 0  # In bytes, of what is shown now.
+        self._steps: dict[int, list[_Place]] = defaultdict(list)
+        self._named: dict[str, list[_Place]] = defaultdict(list)
+        self._to_clear: int | None = None
+
+    def add(self, step: int, outputs: list[Output], name: str | None = None) -> None:
+        """With a `name`, even no outputs keep a place for an update."""
+        if not outputs and name is None:
+            return
+        if self._to_clear == step:
+            self.clear(step)
+        place = _Place(outputs, Run({step: outputs}).size, name)
+        self._steps[step].append(place)
+        self.size += place.size
+        if name is not None:
+            self._named[name].append(place)
+
+    def update(self, step: int, outputs: list[Output], name: str) -> None:
+        """Replace what is shown under `name`, in any step. If nothing is, show it in this one."""
+        if not self._named[name]:
+            self.add(step, outputs, name)
+        size = Run({step: outputs}).size
+        for place in self._named[name]:
+            self.size += size - place.size
+            place.outputs, place.size = outputs, size
+
+    def clear(self, step: int, *, wait: bool = False) -> None:
+        """Drop the step's outputs: now, or with `wait` when it has another."""
+        self._to_clear = step if wait else None
+        places = [] if wait else self._steps.pop(step, [])
+        self.size -= sum(place.size for place in places)
+        gone = set(map(id, places))
+        for name in {place.name for place in places if place.name is not None}:
+            self._named[name] = [place for place in self._named[name] if id(place) not in gone]
+
+    def outputs(self) -> dict[int, list[Output]]:
+        """By step, for the steps that show something."""
+        return {
+            step: shown
+            for step, places in self._steps.items()
+            if (shown := [output for place in places for output in place.outputs])
+        }
