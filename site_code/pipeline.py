@@ -72,7 +72,7 @@ class Pipeline:
         left_out = [*filter(None, [project.output]), *(page.path for page in project.pages)]
         landmark = project.config_file.name if project.config_file else project.pages[0].name
         root = os.path.realpath(project.root)
-        checkout = Checkout(root, landmark, tuple(map(project.relative, left_out)))
+        checkout = Checkout(root, landmark, tuple(map(project.relative, left_out)), project.python)
         self.runner = ClusterRunner(scheduler, checkout, project.settings.preload)
 
     def judge(self, attempt: Attempt, others: Mapping[str, Attempt]) -> Verdict:
@@ -84,14 +84,18 @@ class Pipeline:
         self.lessons[lesson.page.name] = lesson
 
     def local_runner(self) -> LocalRunner:
-        settings = self.project.settings
-        return LocalRunner(str(self.project.root), settings.processes, settings.preload)
+        settings, python = self.project.settings, self.project.python
+        return LocalRunner(
+            str(self.project.root), settings.processes, settings.preload, python=python
+        )
 
     def run_jobs(self, jobs: Sequence[Job], runner: Runner | None = None) -> Arrivals:
         """Run each job, without reading or filling the cache."""
         yield from ((index, Run()) for index, job in enumerate(jobs) if not job.steps)
         busy = [index for index, job in enumerate(jobs) if job.steps]
-        runs = (runner or self.runner or self.local_runner()).run([jobs[index] for index in busy])
+        runs = (runner or self.runner or self.local_runner()).run(
+            [replace(jobs[index], is_lone=self.project.is_lone) for index in busy]
+        )
         yield from ((busy[place], run) for place, run in self.progress(runs, len(busy)))
 
     def chosen(self, names: Collection[str] | None) -> list[Lesson]:
@@ -131,7 +135,7 @@ class Pipeline:
             needed.add(lesson.page.name)
             needed.update(quoted_page(lesson, marker) for marker in lesson.markers if marker.page)
         return {
-            name: make_plan(lesson, quotes.get(name, ()))
+            name: make_plan(lesson, quotes.get(name, ()), is_lone=self.project.is_lone)
             for name, lesson in self.lessons.items()
             if name in needed and lesson.is_lesson
         }
@@ -139,7 +143,7 @@ class Pipeline:
     def _run(
         self, plans: dict[str, Plan], known: Mapping[str, Attempt], *, prune: bool
     ) -> dict[str, Attempt]:
-        cache = Cache(self.project.root, self.project.settings.preload)
+        cache = Cache(self.project.root, self.project.settings.preload, self.project.python)
         runs: dict[str, Attempt] = {}
         misses: list[tuple[str, Miss]] = []
         for name, plan in plans.items():

@@ -76,8 +76,14 @@ def _reassigned(code: str, name: str, source: str) -> str | None:
 
 def with_value(job: Job, name: str, source: str) -> Job:
     for index, step in enumerate(job.steps):
-        if step.kind == "python" and (code := _reassigned(step.code, name, source)):
-            steps = (*job.steps[:index], replace(step, code=code), *job.steps[index + 1 :])
+        if step.kind == "python" and (python := _reassigned(step.python, name, source)):
+            # A cell keeps its magics, but for one on a line that has changed.
+            rows = zip(
+                *(each.split("\n") for each in (step.code, step.python, python)), strict=True
+            )
+            code = "\n".join(written if old == new else new for written, old, new in rows)
+            varied = replace(step, code=code, without_magics=step.without_magics and python)
+            steps = (*job.steps[:index], varied, *job.steps[index + 1 :])
             return replace(job, steps=steps)
     raise CannotCheck(f"no block in {job.path} has a top-level assignment `{name} = ...`")
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from site_code.parse.finding import Change, Finding, Location, Refused
 from site_code.parse.settings import MAX_SOURCE, MEGABYTE
 
+MAX_JSON = 100 * MEGABYTE  # A notebook with its stored outputs.
 NEWLINE = re.compile(r"\r\n|\r|\n")
 
 
@@ -59,9 +60,16 @@ class File:
         ]
 
 
+def _size_limit(data: bytes) -> int:
+    """How large a file that starts so may be. JSON keeps outputs beside its sources."""
+    return MAX_JSON if data[:100].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{") else MAX_SOURCE
+
+
 def decode(path: str, data: bytes) -> File:
-    if len(data) > MAX_SOURCE:
-        message = f"the file is larger than the source size limit of {MAX_SOURCE // MEGABYTE} MB"
+    limit = _size_limit(data)
+    if len(data) > limit:
+        kind = "source size" if limit == MAX_SOURCE else "size"
+        message = f"the file is larger than the {kind} limit of {limit // MEGABYTE} MB"
         advice = "split the page, move its data into a file, or clear a notebook's outputs"
         raise Refused(Finding("over-limit", Location(path), message, help=advice))
     try:
@@ -76,7 +84,10 @@ def decode(path: str, data: bytes) -> File:
 def read_file(path: str, on_disk: Path) -> File:
     try:
         with on_disk.open("rb") as stream:
-            return decode(path, stream.read(MAX_SOURCE + 1))
+            data = stream.read(MAX_SOURCE + 1)
+            if len(data) > MAX_SOURCE:
+                data += stream.read(_size_limit(data) - MAX_SOURCE)
+            return decode(path, data)
     except OSError as error:
         message = f"the file cannot be read: {error.strerror}"
         raise Refused(Finding("bad-page", Location(path), message)) from None

@@ -36,7 +36,11 @@ def quotes_by_page(lessons: Iterable[Lesson]) -> dict[str, set[str]]:
 
 
 def make_plan(
-    lesson: Lesson, quotes: Iterable[str] = (), searches: Sequence[tuple[int, Step]] = ()
+    lesson: Lesson,
+    quotes: Iterable[str] = (),
+    searches: Sequence[tuple[int, Step]] = (),
+    *,
+    is_lone: bool = False,
 ) -> Plan:
     placed = [(block.span.start, _step(block)) for block in lesson.blocks]
     placed += [
@@ -57,6 +61,7 @@ def make_plan(
             round(settings.max_output * MEGABYTE),
             settings.depends,
             posixpath.dirname(lesson.path) if settings.workdir == "page" else "",
+            is_lone,
         ),
         blocks={step: index for index, step in enumerate(block_steps)},
         steps={start: index for index, (start, _) in enumerate(placed)},
@@ -76,4 +81,5 @@ def _step(block: Block) -> Step:
         interactive=block.language == "pycon" and is_on(options, "interactive"),
         mode=block.mode,
         may_raise=block.may_raise,
+        without_magics=block.without_magics,
     )

@@ -17,7 +17,13 @@ class Step:
     returncode: int = 0
     interactive: bool = False
     mode: Literal["script", "cell", "example"] = "script"
-    may_raise: bool = False
+    may_raise: bool = False  # An exception is its output, and the page goes on.
+    without_magics: str | None = None  # For a cell that is not plain Python, line for line.
+
+    @property
+    def python(self) -> str:
+        """The code as `ast` can read it."""
+        return self.code if self.without_magics is None else self.without_magics
 
     @property
     def is_block(self) -> bool:
@@ -32,6 +38,11 @@ class Job:
     max_output: int  # Bytes.
     depends: tuple[str, ...] | None = None
     workdir: str = ""  # Where the page runs, relative to the project's root.
+    is_lone: bool = False  # Its own tool publishes it, so its pictures come back empty.
+
+    @property
+    def has_cells(self) -> bool:
+        return any(step.mode == "cell" for step in self.steps)
 
     @classmethod
     def load(cls, data: dict[str, Any]) -> "Job":
@@ -42,6 +53,7 @@ class Job:
 class Output:
     """Something that a block shows.
 
+    A `timing` is what a magic measured, and an `error` the exception of a block that may raise.
     A `note` says what could not be shown. `markdown` and `latex` become `html` as soon as they
     reach the builder, so nothing that checks or publishes a run meets them.
     """
@@ -52,6 +64,8 @@ class Output:
         "markdown",
         "latex",
         "note",
+        "timing",
+        "error",
         "svg",
         "png",
         "jpeg",

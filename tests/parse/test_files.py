@@ -151,12 +151,64 @@ def test_a_notebooks_finding_names_the_cell_and_the_place_on_disk(course, save):
     assert text.split("\n")[where.line - 1][where.column - 1 :].startswith("4<!--")
 
 
-@pytest.mark.parametrize("line", ["%%time", "%timeit f()", "!ls", "files = !ls", "len?"])
-def test_other_magics_are_named(course, line):
-    course.add(notebook(("code", f"x = 1\n{line}")), "a.ipynb")
-    [finding] = course.findings()
-    assert (finding.code, finding.location.cell_line) == ("bad-fence", 2)
-    assert "magic" in finding.message
+@pytest.mark.parametrize(
+    ("code", "python"),
+    [
+        ("%%time\nx = 1\n!ls", "\nx = 1\n"),
+        ("\n%%capture out\n%%time\nx = 1", "\n\n\nx = 1"),
+        ("%%bash\nx=1", "\n"),
+        ("%time x = f(2)\n%timeit -n 5 -r2 f(3)", "x = f(2)\nf(3)"),
+        ("if x:\n    !echo it's \\\n  (\na, b = !ls", "if x:\n    pass\n\na, b = ..."),
+        ("x = (7\n%y)\nlen?\ns = '''\n!a\n'''", "x = (7\n%y)\n\ns = '''\n!a\n'''"),
+        ("pip install x", ""),
+        ("x = 1  # Why?", None),
+    ],
+)
+def test_a_cell_is_also_kept_as_plain_python(course, code, python):
+    [cell] = course.parse(notebook(("code", code)), "a.ipynb").blocks
+    assert (cell.code, cell.without_magics) == (code, python)
+
+
+@pytest.mark.parametrize("dash", "-_")
+def test_tags_mean_what_they_do_in_jupyter(course, dash):
+    tags = ["skip-execution", "raises-exception", "remove-cell", "remove-input", "remove-output"]
+    cells = [("code", "x", {"metadata": {"tags": [tag.replace("-", dash)]}}) for tag in tags]
+    blocks = course.parse(notebook(*cells), "a.ipynb").blocks
+    assert [
+        (b.shown, b.code, b.may_raise, "source" in b.options, b.hides_output) for b in blocks
+    ] == [
+        ("x", "", False, False, False),
+        ("x", "x", True, False, False),
+        ("x", "x", False, True, True),
+        ("x", "x", False, True, False),
+        ("x", "x", False, False, True),
+    ]
+
+
+def test_stored_text_is_kept_and_stored_pictures_do_not_count_as_source(course):
+    outputs = [
+        {"output_type": "stream", "name": "stdout", "text": ["a 1\n", "Wall time: 2 s\n"]},
+        {"output_type": "stream", "name": "stderr", "text": "warning 3"},
+        {"output_type": "display_data", "data": {"text/plain": "4", "image/png": "A" * MAX_SOURCE}},
+        {"output_type": "execute_result", "data": {"text/plain": ["0.5"]}},
+    ]
+    [cell] = course.parse(notebook(("code", "x", {"outputs": outputs})), "a.ipynb").blocks
+    assert cell.stored == "a 1\n0.5\n"
+    [finding] = course.parse(notebook(("code", "x" * (MAX_SOURCE + 1))), "a.ipynb").findings
+    assert finding.code == "over-limit"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "the file is empty"),
+        ('{"cells": [\n<<<<<<< HEAD\n', "merge conflict"),
+        ('{"cells": [{"cell_type": "heading"}]}', "cell 1 needs `markdown`"),
+    ],
+)
+def test_an_invalid_notebook_names_the_cause(course, text, cause):
+    [finding] = course.parse(text, "a.ipynb").findings
+    assert cause in finding.message
 
 
 @pytest.mark.parametrize(

@@ -127,8 +127,8 @@ def test_an_error_that_ipython_would_only_print_fails_the_page(course, code):
 
 def test_a_page_that_needs_no_ipython_does_not_import_it(course):
     look = "import sys\nprint('IPython' in sys.modules, 'markdown' in sys.modules)"
-    cells = ("code", having("_repr_markdown_", "return 'a'") + "display(Thing())"), ("code", look)
-    assert course.ran(notebook(*cells), "a.ipynb").outputs[1][0].data == "False False\n"
+    page = block(having("_repr_markdown_", "return 'a'") + "Thing()") + block(look)
+    assert course.ran(page).outputs[1][0].data == "False False\n"
 
 
 def test_figures_and_displays_need_no_ipython(course):

@@ -1,18 +1,20 @@
 """A Jupyter notebook. Each character of its cells remembers where it stands in the JSON."""
 
 import json
-import json.scanner
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from site_code.parse.finding import Finding, Location, Refused
+from site_code.parse.finding import Location
 from site_code.parse.formats.base import Format
 from site_code.parse.formats.cells import add_cell
 from site_code.parse.formats.document import Document
+from site_code.parse.formats.notebook_file import load_notebook
 from site_code.parse.source import NEWLINE, Edit, File, Line
 
 _CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.|.", re.DOTALL)
+# A line from %time or %timeit, as "Wall time: 2 s".
+_TIMING = re.compile(r"(?m)^(?:CPU times: |Wall time: |.* per loop \(mean ).*\n?")
 _ATTACHMENT = re.compile(r"attachment:([^\s)\"']+)")
 
 
@@ -30,7 +32,8 @@ class Notebook(Format):
                 metadata = cell["metadata"]
                 tags = metadata.get("tags")
                 tags = list(map(str, tags)) if isinstance(tags, list) else [str(tags)]
-                add_cell(document, lines, tags, alt=str(metadata.get("alt") or ""))
+                alt, stored = str(metadata.get("alt") or ""), _stored_text(cell.get("outputs"))
+                add_cell(document, lines, tags, alt, stored=stored)
                 continue
             lines = document.snippets.expand(lines, last=False)
             start = document.add_prose(lines).start
@@ -60,77 +63,25 @@ def _attachments(text: str, offset: int, attachments: dict[str, Any]) -> Iterato
             yield Edit(offset + link.start(), offset + link.end(), address)
 
 
-class _Placed(str):
-    """A JSON string that knows its place."""
-
-    start: int
-    end: int
-
-
-def _load(text: str) -> Any:
-    decoder: Any = json.JSONDecoder()
-    scan_string = decoder.parse_string
-
-    def parse_string(source: str, start: int, strict: bool) -> tuple[str, int]:
-        value, end = scan_string(source, start, strict)
-        placed = _Placed(value)
-        placed.start, placed.end = start, end - 1
-        return placed, end
-
-    decoder.parse_string = parse_string
-    decoder.scan_once = json.scanner.py_make_scanner(decoder)  # type: ignore[attr-defined]
-    return decoder.decode(text)
+def _stored_text(outputs: object) -> str:
+    """What a cell's stored outputs say in plain text, as far as a run would say it again."""
+    texts = []
+    for output in outputs if isinstance(outputs, list) else ():
+        match output:
+            case {"output_type": "stream", "name": "stdout", "text": text}:
+                texts.append(_TIMING.sub("", _joined(text)))
+            case {"data": {"text/plain": text, **forms}}:
+                if not any(str(form).startswith("image/") for form in forms):
+                    texts.append(_joined(text) + "\n")
+    return "".join(texts)
 
 
-def _refuse(location: Location, reason: str) -> Refused:
-    return Refused(Finding("bad-page", location, f"this is not a valid notebook: {reason}"))
-
-
-def load_notebook(file: File) -> dict[str, Any]:
-    start = Location(file.path)
-    try:
-        notebook = _load(file.text)
-    except json.JSONDecodeError as error:
-        raise _refuse(Location(file.path, error.lineno, error.colno), error.msg) from None
-    except (RecursionError, ValueError):
-        raise _refuse(start, "its JSON is too deep or holds too long a number") from None
-    if not isinstance(notebook, dict) or not isinstance(notebook.get("cells"), list):
-        raise _refuse(start, "it has no list of cells (nbformat 4 is needed)")
-    metadata = notebook.setdefault("metadata", {})
-    if not isinstance(metadata, dict):
-        raise _refuse(start, "its metadata is not an object")
-    for section, key in (("kernelspec", "language"), ("language_info", "name")):
-        details = metadata.get(section)
-        language = str(details.get(key, "python")) if isinstance(details, dict) else "python"
-        if not language.lower().startswith(("python", "ipython")):
-            message = f"the notebook is in {language}, and only Python is run"
-            raise Refused(Finding("bad-page", start, message))
-    for number, cell in enumerate(notebook["cells"], 1):
-        if not _is_cell(cell):
-            raise _refuse(start, f"cell {number} needs a known `cell_type` and text as `source`")
-    return notebook
-
-
-def _pieces(cell: dict[str, Any]) -> list[Any]:
-    source = cell.get("source")
-    return source if isinstance(source, list) else [source]
-
-
-def _is_cell(cell: object) -> bool:
-    return (
-        isinstance(cell, dict)
-        and cell.get("cell_type") in ("markdown", "code", "raw")
-        and isinstance(cell.setdefault("metadata", {}), dict)
-        and isinstance(cell.setdefault("attachments", {}), dict)
-        and all(
-            isinstance(piece, str) and not re.search("[\ud800-\udfff]", piece)
-            for piece in _pieces(cell)
-        )
-    )
+def _joined(text: object) -> str:
+    return "".join(map(str, text)) if isinstance(text, list) else str(text)
 
 
 def cell_lines(file: File, cell: dict[str, Any], number: int) -> Iterator[Line]:
-    pieces = _pieces(cell)
+    pieces = cell["source"]
     text = "".join(pieces)
     offsets = [
         match.start()

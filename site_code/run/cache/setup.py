@@ -2,8 +2,6 @@
 
 import hashlib
 import os
-import platform
-import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -11,18 +9,19 @@ from pathlib import Path
 from site_code.run.inside.watching.fingerprints import digest
 from site_code.run.inside.watching.packages import installed_packages, package_folders
 from site_code.run.processes.environment import PLAINEST_MACHINE, page_environment
+from site_code.run.processes.interpreter import Interpreter
 
 # Python runs these, or what they redirect to, before anything can watch.
 _STARTUP_MODULES = ("__editable__", "_editable_impl_", "sitecustomize.", "usercustomize.")
 
 
-def describe_installs(root: str) -> dict[str, str]:
+def describe_installs(root: str, interpreter: Interpreter) -> dict[str, str]:
     """Where packages come from when their version does not say, by a name to report.
 
     That is so for an editable install, a link, and a package built from a folder or a repository.
     """
     found: dict[str, str] = {}
-    for folder, names in sorted(package_folders().items()):
+    for folder, names in sorted(package_folders(interpreter.path).items()):
         has_packages = any(name.endswith(".dist-info") for name in names)
         for name in sorted(names):
             with suppress(OSError):
@@ -48,18 +47,18 @@ def _origin(path: str, *, among_packages: bool) -> bytes:
     return os.fsencode(os.path.realpath(path)) if among_packages and os.path.islink(path) else b""
 
 
-def describe_setup() -> dict[str, str]:
+def describe_setup(interpreter: Interpreter) -> dict[str, str]:
     """All that a run depends on beside its steps and what it reads, by a name to report."""
     engine = hashlib.sha256()
     here = Path(__file__).parents[1]
     for file in (*sorted(here.rglob("*.py")), here.parent / "parse" / "prose" / "formulas.py"):
         engine.update(file.read_bytes())
-    environment = page_environment()
+    environment, packages = page_environment(), installed_packages(interpreter.path)
     return {
-        "Python": f"{platform.python_version()} {sys.platform} {platform.machine()}",
+        "Python": interpreter.version,
         "the engine": engine.hexdigest(),
         **{name: environment.get(name, "") for name in (*PLAINEST_MACHINE, "PYTHONPATH", "TZ")},
-        **{f"the package {each.partition('-')[0]}": each for each in installed_packages()},
+        **{f"the package {each.partition('-')[0]}": each for each in packages},
     }
 
 

@@ -15,6 +15,7 @@ from site_code.run.cache.changes import Fingerprints
 from site_code.run.cache.setup import describe_installs, describe_setup, first_difference
 from site_code.run.inside.watching.fingerprints import digest
 from site_code.run.processes.environment import page_environment
+from site_code.run.processes.interpreter import find_interpreter
 from site_code.run.records import Job, Run
 
 FOLDER = Path(".cache", "lessons")
@@ -39,12 +40,14 @@ class Miss:
 
 
 class Cache:
-    def __init__(self, root: Path, preload: Iterable[str]) -> None:
+    def __init__(self, root: Path, preload: Iterable[str], python: str | None = None) -> None:
+        """The cache for runs in the interpreter `python`, which defaults to the engine's."""
+        interpreter = find_interpreter(python)
         self.root = os.path.realpath(root)
         self.folder = root / FOLDER / "runs"
         self.setup = {
-            **describe_setup(),
-            **describe_installs(self.root),
+            **describe_setup(interpreter),
+            **describe_installs(self.root, interpreter),
             "`preload`": " ".join(preload),
         }
         self.now = Fingerprints(self.root, page_environment())
@@ -54,7 +57,9 @@ class Cache:
         return self.folder / digest(path)
 
     def _file(self, job: Job) -> Path:
-        key = digest((job.path, job.steps, job.depends, self._setup_digest))
+        key = digest(
+            (job.path, job.steps, job.depends, job.workdir, job.is_lone, self._setup_digest)
+        )
         return self._page_folder(job.path) / f"{key}.json"
 
     def declared(self, job: Job) -> dict[str, str]:

@@ -1,17 +1,19 @@
 """Run one block, in Python or in a shell."""
 
-import builtins
 import os
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 
-from ..records import Failure, Job, Step
-from .display import figures
+from ..records import Failure, Job, Output, Step
+from .cells.needs import NeedsIPython
+from .cells.running import Cells
 from .display.outlet import Display
 from .events import Reporter
+from .examples import Examples
 from .scripts import Script, script_paths
-from .tracebacks import failure_of
+from .tracebacks import exception_text, failure_of
 
 
 class BlockRunner:
@@ -25,8 +27,10 @@ class BlockRunner:
         paths = script_paths(job, folder)
         self.scripts = {session: Script(job, session, path) for session, path in paths.items()}
         display.report = reporter.show
-        if any(step.mode == "cell" for step in job.steps):
-            builtins.display = display.display  # type: ignore[attr-defined]
+        display.shows_pictures = not job.is_lone
+        self._cells = Cells(display, folder)
+        has_examples = any(step.mode == "example" for step in job.steps)
+        self._examples = Examples(reporter) if has_examples else None
 
     def run(self, index: int) -> Failure | None:
         """Run the block at this step, and give its failure if it has one."""
@@ -51,9 +55,30 @@ class BlockRunner:
             script.namespace.clear()
 
     def _run_python(self, index: int, step: Step) -> None:
-        show = _echo if step.interactive else self.display.last_value
-        self.scripts[step.session].execute(index, step, show)
-        figures.show()
+        script = self.scripts[step.session]
+        self.display.is_plain = step.mode == "example"
+        try:
+            if step.mode == "cell":
+                self._cells.run(script, index, step)
+            elif step.mode == "example" and self._examples:
+                self._examples.run(script, index, step)
+            else:
+                script.execute(index, step, _echo if step.interactive else self.display.last_value)
+        except BaseException as error:
+            if not step.may_raise or isinstance(error, NeedsIPython):
+                raise
+            text = exception_text(error, script.path, script.starts[index])
+            self.reporter.mark(outputs=[asdict(Output("error", text))])
+        self.display.show_figures()
+        if not self._is_followed_by_example(index, step):
+            script.note_changes(index)
+
+    def _is_followed_by_example(self, index: int, step: Step) -> bool:
+        """Whether both are examples of one session. Thousands in a row must stay cheap."""
+        return step.mode == "example" and any(
+            (each.mode, each.session) == ("example", step.session)
+            for each in self.job.steps[index + 1 : index + 2]
+        )
 
 
 def _run_shell(index: int, step: Step) -> Failure | None:

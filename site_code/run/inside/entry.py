@@ -17,7 +17,7 @@ from .blocks import BlockRunner
 from .display.outlet import Display
 from .events import Reporter
 from .schedule import Schedule
-from .watching import patches
+from .watching import libraries, patches
 from .watching.watcher import Watcher
 
 _PR_SET_PDEATHSIG = 1
@@ -31,10 +31,11 @@ class Hooks:
     display: Display
 
 
-def enter_project(root: str, scratch: str) -> Hooks:
+def enter_project(root: str, scratch: str, *, is_lone: bool) -> Hooks:
     """Make `root` the working folder and importable, and start to watch."""
     os.chdir(root)
-    sys.path.insert(0, root)
+    # A lone page's own tool knows nothing of our root, which so must not hide a package.
+    sys.path.insert(len(sys.path) if is_lone else 0, root)
     os.environ["PYTHONDONTWRITEBYTECODE"] = "1"  # So that children leave no stale `.pyc` either.
     hooks = Hooks(Watcher(root, scratch), Display(scratch))
     patches.install(hooks.watcher)
@@ -59,14 +60,28 @@ def _start_afresh() -> None:
         score.write("1000")  # When memory runs out, the kernel is to pick the page.
 
 
+def _enter_page(job: Job, root: str) -> None:
+    """Go to the job's working folder, and make the page's own folder importable."""
+    if job.workdir:
+        os.chdir(os.path.join(root, job.workdir))
+    folders = [os.path.normpath(os.path.join(root, os.path.dirname(job.path)))]
+    place = 0
+    if job.has_cells:
+        folders.append("")  # In Jupyter, imports follow `%cd`.
+        if job.is_lone:  # There the standard library comes first, too.
+            installed = (n for n, each in enumerate(sys.path) if libraries.is_installed(each))
+            place = next(installed, len(sys.path) - 1)
+    sys.path[place:place] = folders
+
+
 def run_page(job: Job, root: str, folder: str, cut: bytes, hooks: Hooks) -> NoReturn:
     """Run the job, report on it, and end this process."""
     try:
         _start_afresh()
-        sys.path.insert(0, os.path.normpath(os.path.join(root, os.path.dirname(job.path))))
         reporter = Reporter(cut)
         blocks = BlockRunner(job, root, folder, reporter, hooks.display)
         hooks.watcher.inputs.is_paused = False
+        _enter_page(job, root)
         if "numpy" in sys.modules:  # A head start must not hide a later numpy.py beside the page.
             hooks.watcher.inputs.note_import("numpy", sys.path)
         if failure := Schedule(job, blocks, reporter).run():
@@ -74,7 +89,7 @@ def run_page(job: Job, root: str, folder: str, cut: bytes, hooks: Hooks) -> NoRe
         else:
             internals.end_as_a_script()
         blocks.forget()
-        sources = [step.code for step in job.steps if step.kind == "python"]
+        sources = [step.python for step in job.steps if step.kind == "python"]
         reporter.tell(done=hooks.watcher.report(sources))
     except BaseException:
         sys.excepthook(*sys.exc_info())
@@ -87,4 +102,5 @@ def main() -> None:
     root, folder, cut = sys.argv[1:]
     with open(os.path.join(folder, "job.json"), encoding="ascii") as file:
         job = Job.load(json.load(file))
-    run_page(job, root, folder, cut.encode(), enter_project(root, os.path.dirname(folder)))
+    hooks = enter_project(root, os.path.dirname(folder), is_lone=job.is_lone)
+    run_page(job, root, folder, cut.encode(), hooks)

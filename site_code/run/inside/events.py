@@ -32,12 +32,16 @@ class Reporter:
             self._events.write(json.dumps({"step": self.step, **event}) + "\n")
             self._events.flush()
 
-    def mark(self, **event: Any) -> None:
-        """Send an event that has a place in the printed text."""
+    def flush(self) -> None:
+        """Write out what Python and C have printed so far."""
         for stream in (sys.stdout, sys.__stdout__):
             with suppress(Exception):
                 stream.flush()  # type: ignore[union-attr]
         self._flush_c_streams(None)
+
+    def mark(self, **event: Any) -> None:
+        """Send an event that has a place in the printed text."""
+        self.flush()
         self._end_if_forked()  # Before the lock, which a lost thread may hold.
         with self._marking:
             self.tell(cut=True, **event)

@@ -11,6 +11,9 @@ from typing import Any
 frame_above = sys._getframe  # `inspect.stack` would read each frame's source.
 FORK_EXEC = ("_posixsubprocess", "fork_exec")  # Starts a program without an audit event.
 PLOTLY_RENDERERS = "plotly.io._renderers"  # Where `show` is defined.
+TIMING_MAGICS = "IPython.core.magics.execution"  # All that it prints is a measurement.
+# Their magics print or log a failure, and go on.
+COMPLAINING_MAGICS = tuple(f"IPython.core.magics.{name}" for name in ("osm", "script", "config"))
 # The parts of pyarrow that read files. Its core does not, and pandas loads that in passing.
 PYARROW_READERS = tuple(
     f"pyarrow._{part}" for part in ("parquet", "csv", "dataset", "feather", "json", "orc")

@@ -16,7 +16,7 @@ def assigned_anywhere(steps: Iterable[Step]) -> set[str]:
     for step in steps:
         if step.kind == "python":
             with suppress(Exception):  # Running the block will report it.
-                names.update(assigned_names(ast.parse(step.code)))
+                names.update(assigned_names(ast.parse(step.python)))
     return names
 
 

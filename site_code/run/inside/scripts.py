@@ -6,11 +6,12 @@ import ast
 import os
 import sys
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
-from types import ModuleType
+from collections.abc import Callable, Iterable, Iterator
+from types import CodeType, ModuleType
 from typing import Any
 
 from ..records import Job, Step
+from .watching.sources import parsed
 
 _FUTURE = __future__.annotations.compiler_flag
 _MUTATORS = ("append", "extend", "insert", "add", "update", "fit")
@@ -43,6 +44,8 @@ def step_at(job: Job, folder: str, path: str, line: int) -> tuple[int, int] | No
 
 
 class Script:
+    """A session's module, and a record of which step set each of its names."""
+
     def __init__(self, job: Job, session: str, path: str) -> None:
         self.path = path
         self.starts = first_lines(job, session)
@@ -51,24 +54,38 @@ class Script:
         self.namespace: dict[str, Any] = vars(self.module)
         self.set_by: dict[str, int] = {}  # The step that last set each name.
         self.first_set: dict[str, int] = {}
-        self._identities = {name: id(value) for name, value in self.namespace.items()}
-        self._flags = 0
+        self.flags = 0  # Of the `__future__` imports so far.
+        self._identities: dict[str, int] = {}
+        self._assigned: dict[str, int] = {}
+        self.overlook(self.namespace)
         with open(path, "w", encoding="utf-8") as file:
-            file.writelines(job.steps[index].code + "\n" for index in self.starts)
+            file.writelines(_as_filed(job.steps[index]) + "\n" for index in self.starts)
 
     def activate(self) -> None:
         sys.modules["__main__"] = sys.modules["__mp_main__"] = self.module
         sys.argv[:] = [self.path]
 
+    def parse(self, code: str, first_line: int) -> ast.Module:
+        """The tree of code that starts at this line of the script's file."""
+        try:
+            tree = ast.parse(code, "<block>")
+        except SyntaxError as error:
+            error.filename, error.lineno = self.path, (error.lineno or 1) + first_line - 1
+            raise
+        return ast.increment_lineno(tree, first_line - 1)
+
+    def compile(self, tree: ast.Module | ast.Expression, flags: int = 0) -> CodeType:
+        mode = "eval" if isinstance(tree, ast.Expression) else "exec"
+        code: CodeType = compile(tree, self.path, mode, self.flags | flags, dont_inherit=True)
+        self.flags |= code.co_flags & _FUTURE
+        return code
+
     def execute(self, index: int, step: Step, display: Callable[[object], None]) -> None:
+        """Run a block as a part of the script, and display the value that it ends in."""
         self.activate()
         before = self.starts[index] - 1
-        try:
-            tree = ast.parse(step.code, "<block>")
-        except SyntaxError as error:
-            error.filename, error.lineno = self.path, (error.lineno or 1) + before
-            raise
-        ast.increment_lineno(tree, before)
+        tree = self.parse(step.code, self.starts[index])
+        self.note_assigned(index, tree)
         lines = step.code.split("\n")
         statements = tree.body
         groups = [[each] for each in statements] if step.interactive else [statements]
@@ -80,29 +97,40 @@ class Script:
                     print("..." if row and line[:1] != "#" else ">>>", line)
                 echoed = end
             match group:
-                case [*_, ast.Expr(value) as last] if not _is_silenced(last, lines[end - 1]):
-                    self._run(ast.Module(group[:-1], []), "exec")
-                    display(self._run(ast.Expression(value), "eval"))
+                case [*_, ast.Expr(value) as last] if not is_silenced(last, lines[end - 1]):
+                    eval(self.compile(ast.Module(group[:-1], [])), self.namespace)
+                    display(eval(self.compile(ast.Expression(value)), self.namespace))
                 case _:
-                    self._run(ast.Module(group, []), "exec")
-        self._note_changes(index, tree)
+                    eval(self.compile(ast.Module(group, [])), self.namespace)
 
-    def _run(self, tree: ast.Module | ast.Expression, mode: str) -> object:
-        code = compile(tree, self.path, mode, self._flags, dont_inherit=True)
-        self._flags |= code.co_flags & _FUTURE
-        return eval(code, self.namespace)
+    def overlook(self, names: Iterable[str]) -> None:
+        """Do not count the present values of these names as set by a step."""
+        self._identities |= {name: id(self.namespace.get(name)) for name in names}
 
-    def _note_changes(self, index: int, tree: ast.Module) -> None:
-        assigned = set(assigned_names(tree))
+    def note_assigned(self, index: int, tree: ast.AST) -> None:
+        """Credit a step with the names that its text sets, once they exist."""
+        self._assigned.update(dict.fromkeys(assigned_names(tree), index))
+
+    def note_changes(self, index: int) -> None:
+        """Bring `set_by` up to date after this step. It takes a look at every name."""
         for name, value in list(self.namespace.items()):
-            changed = name in assigned or self._identities.get(name) != id(value)
+            changed = name in self._assigned or self._identities.get(name) != id(value)
             if changed and name not in ("__builtins__", "__doc__"):
-                self.set_by[name] = index
-                self.first_set.setdefault(name, index)
+                self.set_by[name] = self._assigned.get(name, index)
+                self.first_set.setdefault(name, self.set_by[name])
             self._identities[name] = id(value)
+        self._assigned.clear()
 
 
-def _is_silenced(statement: ast.stmt, last_line: str) -> bool:
+def _as_filed(step: Step) -> str:
+    """A step's lines in the script's file, which `inspect` must be able to parse as a whole."""
+    if step.may_raise and not parsed([step.python]):
+        return "\n" * step.python.count("\n")
+    return step.python
+
+
+def is_silenced(statement: ast.stmt, last_line: str) -> bool:
+    """Whether a semicolon follows the statement."""
     return last_line.encode()[statement.end_col_offset :].lstrip().startswith(b";")
 
 

@@ -10,6 +10,7 @@ from site_code.run.cache.changes import Fingerprints
 from site_code.run.cache.setup import describe_setup, first_difference
 from site_code.run.inside.watching.fingerprints import file_digest
 from site_code.run.processes.environment import page_environment
+from site_code.run.processes.interpreter import find_interpreter
 from site_code.run.processes.launch import LocalRunner
 from site_code.run.records import Job, Run
 
@@ -24,14 +25,14 @@ class Checkout:
     root: str
     config_name: str
     left_out: tuple[str, ...]  # The built site, and the pages: their steps travel with the job.
+    python: str | None = None  # The pages' interpreter, at the same path on each machine.
 
     def here(self) -> str:
         return os.getcwd() if os.path.exists(self.config_name) else self.root
 
     def describe(self, root: str) -> dict[str, str]:
-        described = {
-            name: value for name, value in describe_setup().items() if name != "PYTHONPATH"
-        }
+        setup = describe_setup(find_interpreter(self.python))
+        described = {name: value for name, value in setup.items() if name != "PYTHONPATH"}
         for folder, folders, files in os.walk(root):
             names = {
                 name: os.path.relpath(os.path.join(folder, name), root) for name in folders + files
@@ -57,7 +58,7 @@ def _describe_worker(checkout: Checkout) -> dict[str, str]:
 def _run_on_worker(checkout: Checkout, job: Job, preload: tuple[str, ...]) -> dict[str, Any]:
     from distributed import get_worker
 
-    [(_, run)] = LocalRunner(checkout.here(), 1, preload).run([job])
+    [(_, run)] = LocalRunner(checkout.here(), 1, preload, python=checkout.python).run([job])
     return {"worker": get_worker().address, "run": asdict(run)}
 
 

@@ -14,6 +14,7 @@ from typing import Any, Protocol
 from site_code.parse.finding import CannotCheck
 from site_code.run.processes.bootstrap import command_for
 from site_code.run.processes.environment import page_environment
+from site_code.run.processes.interpreter import find_interpreter
 from site_code.run.records import Job, Run
 
 
@@ -44,6 +45,7 @@ class LocalRunner:
     processes: int
     preload: tuple[str, ...] = ()
     environment: Mapping[str, str] = field(default_factory=dict)
+    python: str | None = None  # The interpreter for the pages, if it is not the engine's.
 
     def run(self, jobs: Sequence[Job]) -> Iterator[tuple[int, Run]]:
         if not jobs:
@@ -58,7 +60,7 @@ class LocalRunner:
         }
         with tempfile.TemporaryFile() as errors:
             supervisor = subprocess.Popen(
-                command_for("processes.supervisor", sys.executable),
+                command_for("processes.supervisor", find_interpreter(self.python).program),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=errors,

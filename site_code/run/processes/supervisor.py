@@ -64,7 +64,7 @@ def main() -> None:
 
 
 def _preload(request: dict[str, Any], scratch: str) -> Hooks:
-    hooks = enter_project(request["root"], scratch)
+    hooks = enter_project(request["root"], scratch, is_lone=request["jobs"][0]["is_lone"])
     for name in request["preload"]:
         try:
             importlib.import_module(name)

@@ -1,6 +1,7 @@
 """A page's outputs as a notebook would be left showing them, after its updates and clearings."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..records import Output, Run
@@ -55,5 +56,15 @@ class Transcript:
         return {
             step: shown
             for step, places in self._steps.items()
-            if (shown := [output for place in places for output in place.outputs])
+            if (shown := _joined(output for place in places for output in place.outputs))
         }
+
+
+def _joined(outputs: Iterable[Output]) -> list[Output]:
+    """The outputs, with the lines of each timing as one."""
+    joined: list[Output] = []
+    for output in outputs:
+        if joined and output.kind == joined[-1].kind == "timing":
+            output = Output("timing", joined.pop().data + output.data)
+        joined.append(output)
+    return joined

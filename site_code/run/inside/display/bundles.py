@@ -9,13 +9,15 @@ from typing import Any, Literal
 
 from ...records import Output
 from ..values import without_addresses
-from . import charts, plotly_figures
+from . import charts, figures, plotly_figures
 
 Bundle = Mapping[str, Any]
+TIMING = "application/x-lesson-timing"
 
 _RASTERS: tuple[Literal["png", "jpeg", "gif", "webp"], ...] = ("png", "jpeg", "gif", "webp")
 # The richest first. Each is the start of a media type, since some go on to name a version.
 _SHOWN = (
+    TIMING,
     *(plotly_figures.MEDIA_TYPE, charts.MEDIA_TYPE, "text/html", "image/svg+xml"),
     *(f"image/{kind}" for kind in _RASTERS),
     *("text/markdown", "text/latex", "application/json"),
@@ -27,6 +29,8 @@ _LIVE = {
 }
 # As in id="T_3fa9c_row0" from pandas' Styler, or a UUID.
 _RANDOM_ID = re.compile(r'id="[^"]*?(T_[0-9a-f]{5}(?![0-9a-z])|[0-9a-f]{8}-[0-9a-f-]{27})')
+# A picture or a sound inside HTML, as data:image/png;base64,iVBOR. Animations wrap its lines.
+_EMBEDDED = re.compile(r"data:[\w/+.-]+;base64,[\w+/=\\\n]*")
 
 
 class Repr(str):
@@ -39,13 +43,17 @@ def richest_type(bundle: Bundle) -> str | None:
     return next((name for start in _SHOWN for name in present if name.startswith(start)), None)
 
 
-def outputs_of(bundle: Bundle, metadata: Bundle, label: str) -> list[Output]:
+def outputs_of(bundle: Bundle, metadata: Bundle, label: str, *, pictures: bool) -> list[Output]:
     """The bundle's richest form, or a note that it has none that a page can show.
 
-    `label` is unique on the page, and takes the place of random identifiers.
+    `label` is unique on the page, and takes the place of random identifiers. Without
+    `pictures`, each picture is left empty.
     """
     if media_type := richest_type(bundle):
-        return [_output(media_type, bundle[media_type], metadata, label)]
+        if not pictures and media_type.startswith((charts.MEDIA_TYPE, plotly_figures.MEDIA_TYPE)):
+            return [Output("svg", "")]
+        output = _output(media_type, bundle[media_type], metadata, label)
+        return [output if pictures else _without_pictures(output)]
     others = [name for name in bundle if name != "text/plain" and bundle[name] is not None]
     for start, subject in _LIVE.items():
         if any(name.startswith(start) for name in others):
@@ -58,6 +66,12 @@ def outputs_of(bundle: Bundle, metadata: Bundle, label: str) -> list[Output]:
     return [*([] if says_nothing else texts), _note(f"Output of type {others[0]}")]
 
 
+def _without_pictures(output: Output) -> Output:
+    if output.kind in ("svg", *_RASTERS):
+        return Output(output.kind, "")
+    return Output("html", _EMBEDDED.sub("", output.data)) if output.kind == "html" else output
+
+
 def _note(subject: str) -> Output:
     return Output("note", f"{subject} cannot be shown here. Run the code in a notebook to see it.")
 
@@ -67,6 +81,10 @@ def _output(media_type: str, data: Any, metadata: Bundle, label: str) -> Output:
         return plotly_figures.figure_output(data) or _note("A Plotly figure")
     if media_type.startswith(charts.MEDIA_TYPE):
         return charts.chart_output(data)
+    if media_type == TIMING:
+        return Output("timing", data)
+    if isinstance(data, figures.Sized):
+        data, metadata = data.data, {"width": data.width}
     for kind in _RASTERS:
         if media_type == f"image/{kind}":
             # Text is Base64 already. Decoding it makes a bad picture fail in its own block.

@@ -3,10 +3,28 @@
 import io
 import os
 import sys
-from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
-viewers: list[Callable[[str], None]] = []
+MAX_SVG = 150_000  # Characters. Beyond it a figure is dense.
+MAX_MARKS = 5_000  # So many are dense for sure, and slow to write as SVG.
+_DPI, _CSS_DPI = 144, 96
+
+
+class Sized(NamedTuple):
+    """A raster picture, with the width to show it at."""
+
+    data: bytes
+    width: int
+
+
+class Outlet(Protocol):
+    shows_pictures: bool
+    is_plain: bool
+
+    def show_figure(self, figure: object) -> None: ...
+
+
+outlets: list[Outlet] = []  # The process's one. Matplotlib calls this module, and no object.
 
 
 def __getattr__(name: str) -> Any:
@@ -25,24 +43,51 @@ def become_backend(matplotlib: Any) -> None:
 
 
 def show(*arguments: object, **options: object) -> None:
-    if pyplot := sys.modules.get("matplotlib.pyplot"):
+    """Show pyplot's figures, and close them."""
+    if (pyplot := sys.modules.get("matplotlib.pyplot")) and not outlets[0].is_plain:
         for number in pyplot.get_fignums():
             figure = pyplot.figure(number)
             if figure.get_children()[1:]:  # More than its background.
-                for view in viewers:
-                    view(picture(figure))
+                outlets[0].show_figure(figure)
         pyplot.close("all")
 
 
-def picture(figure: Any) -> str:
-    """The figure as SVG. pyplot forgets it, so that it is not shown again."""
+def bundle_of(figure: Any) -> dict[str, Any]:
+    """The figure as SVG, or as PNG if it is dense. pyplot forgets it, and will not show it again."""
+    if outlets[0].shows_pictures:
+        bundle = _picture(figure)
+    else:  # Laying it out raises what drawing would, as for a label with bad TeX.
+        getattr(figure, "draw_without_rendering", figure.canvas.draw)()
+        bundle = {"image/svg+xml": ""}
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close(figure)
+    return bundle
+
+
+def _picture(figure: Any) -> dict[str, Any]:
+    svg = "" if _marks(figure) > MAX_MARKS else _svg(figure)
+    if 0 < len(svg) <= MAX_SVG:
+        return {"image/svg+xml": svg}
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="png", dpi=_DPI, bbox_inches="tight", metadata={"Software": None})
+    png = buffer.getvalue()
+    if 0 < len(svg) <= len(png):
+        return {"image/svg+xml": svg}
+    pixels = int.from_bytes(png[16:20], "big")  # Its width, from the header.
+    return {"image/png": Sized(png, round(pixels * _CSS_DPI / _DPI))}
+
+
+def _svg(figure: Any) -> str:
     buffer = io.StringIO()
     with sys.modules["matplotlib"].rc_context({"svg.hashsalt": "lessons"}):
         metadata = {"Date": None, "Creator": None}
         figure.savefig(buffer, format="svg", bbox_inches="tight", metadata=metadata)
-    if pyplot := sys.modules.get("matplotlib.pyplot"):
-        pyplot.close(figure)
     return buffer.getvalue()
+
+
+def _marks(figure: Any) -> int:
+    """How many points the figure's scatter plots hold."""
+    return sum(len(each.get_offsets()) for axes in figure.axes for each in axes.collections)
 
 
 def is_figure(value: object) -> bool:

@@ -3,8 +3,9 @@
 from contextlib import suppress
 from typing import Any
 
+from .. import internals
 from . import charts, figures, plotly_figures
-from .bundles import Bundle, Repr, richest_type
+from .bundles import TIMING, Bundle, Repr, richest_type
 
 _METHODS = {
     "text/html": "_repr_html_",
@@ -20,11 +21,13 @@ _METHODS = {
 
 
 def drawn_bundle(value: Any) -> Bundle | None:
-    """The bundle of a figure or a chart, whose own forms need a kernel or a CDN. Else None."""
+    """The bundle of a figure, a chart or a timing, whose own forms will not do. Else None."""
     if figures.is_figure(value):
-        return {"image/svg+xml": figures.picture(value)}
+        return figures.bundle_of(value)
     if figures.is_drawing(value):
         return {}
+    if type(value).__module__ == internals.TIMING_MAGICS:  # From `%timeit -o`.
+        return {TIMING: f"{value}\n"}
     if charts.is_chart(value):
         return {charts.MEDIA_TYPE: value.to_dict()}
     if plotly_figures.is_figure(value):

@@ -1,7 +1,7 @@
 """All the ways in which a page displays something, led to one place.
 
-IPython does the work once anything has imported it. Until then `forms` does, as importing IPython
-takes longer than most pages run.
+IPython does the work once a cell has run or anything has imported it. Until then `forms` does,
+as importing IPython takes longer than most pages run.
 """
 
 import importlib
@@ -25,17 +25,29 @@ class Display:
         self.scratch = scratch
         self.report: Callable[..., None] = lambda **event: None  # Until a page takes over.
         self.shell: Any = None
+        self.shows_pictures = True  # Else they are only tried, and come out empty.
+        self.is_plain = False  # As under doctest: values are printed, and figures stay open.
+        self._publisher: object = None
         self._shown = 0
         self._open_widgets = 0
 
     def install(self) -> None:
-        figures.viewers.append(lambda svg: self._send({"image/svg+xml": svg}, {}))
+        figures.outlets.append(self)
         when_imported("matplotlib", figures.become_backend)
         when_imported("IPython", self._start_shell)
         when_imported(
             internals.PLOTLY_RENDERERS, lambda each: plotly_figures.adapt(each, self.publish)
         )
         when_imported("ipywidgets.widgets.widget_output", self._follow_output_widgets)
+
+    @property
+    def is_captured(self) -> bool:
+        """Whether `%%capture` is keeping what is displayed."""
+        return self.shell is not None and self.shell.display_pub is not self._publisher
+
+    def show_figures(self) -> None:
+        """Show and close the figures that a block has left open."""
+        figures.show()
 
     def last_value(self, value: object) -> None:
         """Show what a block ends in."""
@@ -47,7 +59,7 @@ class Display:
 
     def display(self, *values: Any, **options: Any) -> object:
         """The `display` that a notebook has without an import."""
-        if options and self._load_shell():
+        if options and self.load_shell():
             return importlib.import_module("IPython.display").display(*values, **options)
         for value in values:
             self.publish(value, {}) if options.get("raw") else self._show(value)
@@ -68,16 +80,26 @@ class Display:
     def _show(self, value: object) -> None:
         if (drawn := drawn_bundle(value)) is not None:
             self.publish(drawn, {})
-        elif self.shell or (offers(value, "_ipython_display_") and self._load_shell()):
+        elif self.shell or (offers(value, "_ipython_display_") and self.load_shell()):
             self.publish(*self.shell.display_formatter.format(value))
         else:
             self.publish(*forms_of(value))
 
-    def _send(self, bundle: Bundle, metadata: Bundle, **naming: object) -> None:
-        outputs = outputs_of(bundle, metadata, str(self._shown))
-        self.report(outputs=[asdict(output) for output in outputs], **naming)
+    def show_figure(self, figure: object) -> None:
+        self._send(figures.bundle_of(figure), {})
 
-    def _load_shell(self) -> bool:
+    def _send(self, bundle: Bundle, metadata: Bundle, **naming: object) -> None:
+        if self.is_captured:
+            self.shell.display_pub.publish(bundle, metadata)
+        elif self.is_plain:
+            if "text/plain" in bundle:
+                print(bundle["text/plain"])
+        else:
+            outputs = outputs_of(bundle, metadata, str(self._shown), pictures=self.shows_pictures)
+            self.report(outputs=[asdict(output) for output in outputs], **naming)
+
+    def load_shell(self) -> bool:
+        """Import IPython, which starts the shell. False if it is not installed."""
         with suppress(ImportError):
             importlib.import_module("IPython")
         return self.shell is not None
@@ -87,6 +109,7 @@ class Display:
             from .shell import start_shell
 
             self.shell = start_shell(self.publish, self.clear, self.scratch)
+            self._publisher = self.shell.display_pub
 
     def _follow_output_widgets(self, module: Any) -> None:
         enter, leave = module.Output.__enter__, module.Output.__exit__

@@ -2,13 +2,16 @@
 
 # mypy: allow-untyped-calls
 
+import ast
 import sys
 import threading
 from collections.abc import Callable
 from typing import Any
 
 from IPython.core.builtin_trap import BuiltinTrap
+from IPython.core.compilerop import CachingCompiler
 from IPython.core.display_functions import DisplayHandle
+from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.formatters import DisplayFormatter, PlainTextFormatter
 from IPython.core.interactiveshell import InteractiveShell
@@ -74,6 +77,35 @@ class _Publisher(DisplayPublisher):
         self.clear(wait=wait)
 
 
+class _History(DisplayHook):
+    """Keeps `_` and `Out`. Versions of IPython differ in how they number a cell."""
+
+    number: Callable[[], int] = int
+
+    @property
+    def prompt_count(self) -> int:
+        return self.number()
+
+
+class _Compiler(CachingCompiler):
+    """Compiles what magics run. After `place`, that counts as the page's own code."""
+
+    _parse: Callable[[str], ast.Module] | None = None
+    _path: Callable[[], str] = str
+
+    def place(self, parse: Callable[[str], ast.Module], path: Callable[[], str]) -> None:
+        self._parse, self._path = parse, path
+
+    def ast_parse(self, source: str, *arguments: Any, **options: Any) -> Any:
+        if self._parse:
+            return self._parse(source)
+        return super().ast_parse(source, *arguments, **options)
+
+    def __call__(self, source: Any, filename: str, *arguments: Any, **options: Any) -> Any:
+        path = self._path() if isinstance(source, ast.AST) else ""
+        return super().__call__(source, path or filename, *arguments, **options)
+
+
 class Shell(InteractiveShell):
     """Displays on the page, and otherwise leaves the process as a script has it."""
 
@@ -89,7 +121,7 @@ class Shell(InteractiveShell):
         """Libraries take `sys.ps1` to mean that someone is at the keyboard."""
 
     def init_builtins(self) -> None:
-        """Without `__IPYTHON__`, from which pandas would choose another width."""
+        """Leaves out `__IPYTHON__`, from which pandas would choose another width."""
         self.builtin_trap = BuiltinTrap(shell=self)
 
     def init_display_formatter(self) -> None:
@@ -98,6 +130,9 @@ class Shell(InteractiveShell):
             parent=formatter, type_printers={}, deferred_printers={}, singleton_printers={}
         )
         self.configurables.append(formatter)  # type: ignore[arg-type]
+
+    def ask_exit(self) -> None:
+        raise SystemExit
 
     def enable_gui(self, gui: object = None) -> None:
         """A page has no windows, and so no event loop to join."""
@@ -111,7 +146,13 @@ class Shell(InteractiveShell):
 def start_shell(show: Callable[..., None], clear: Callable[..., None], scratch: str) -> Shell:
     """Make the shell that `display` and `get_ipython` find. It writes only under `scratch`."""
     config = Config({"HistoryManager": {"enabled": False}})  # Its thread would not survive a fork.
-    shell = Shell.instance(config=config, ipython_dir=scratch, display_pub_class=_Publisher)
+    shell = Shell.instance(
+        config=config,
+        ipython_dir=scratch,
+        display_pub_class=_Publisher,
+        displayhook_class=_History,
+        compiler_class=_Compiler,
+    )
     publisher: Any = shell.display_pub
     publisher.show, publisher.clear = show, clear
     return shell

@@ -21,6 +21,10 @@ def is_library(path: str) -> bool:
     return (path + os.sep).startswith(_LIBRARIES)
 
 
+def is_installed(path: str) -> bool:
+    return (path + os.sep).startswith(SITE_PACKAGES)
+
+
 def is_engine(path: str) -> bool:
     return (path + os.sep).startswith(_ENGINE)
 

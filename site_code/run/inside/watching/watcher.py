@@ -15,6 +15,7 @@ from .inputs import Inputs, is_importing
 from .sources import imported_by, parsed
 
 _SYSTEM_PROBES = ("ldconfig", "uname", "lscpu", "sysctl", "fc-list", "system_profiler")
+_HOME_OF_ENV_MAGIC = "/IPython/core/magics/osm.py"  # `%env` reads for the author.
 _LAUNCHES = ("os.system", "os.exec", "os.posix_spawn", "os.spawn", "os.fork", "os.forkpty")
 
 
@@ -23,7 +24,8 @@ def _called_by_author(depth: int) -> bool:
     frame: FrameType | None = internals.frame_above(depth + 1)
     while frame and frame.f_code.co_filename.startswith("<frozen"):
         frame = frame.f_back
-    return frame is not None and libraries.is_authors(frame.f_code.co_filename)
+    filename = frame.f_code.co_filename if frame else ""
+    return libraries.is_authors(filename) or filename.endswith(_HOME_OF_ENV_MAGIC)
 
 
 class Watcher:
@@ -79,6 +81,10 @@ class Watcher:
         elif event == "os.rename":
             self.inputs.note("file", arguments[0])
             self.inputs.note("made", arguments[1])
+        elif event == "compile":  # As by `%run`, which goes past the loaders.
+            source, filename = arguments
+            if isinstance(source, bytes) and libraries.is_authors(str(filename)):
+                self.sources.append(source.decode(errors="replace"))
         elif event == "import":
             self.inputs.note("file", arguments[1], always=True)  # An extension module's, if any.
         elif event == "sqlite3.connect":

@@ -1,0 +1,1 @@
+"""Cells, with the meaning that Jupyter gives them: magics, `!command`, `_` and `await`."""
