@@ -123,6 +123,31 @@ def against_peers(folder):
     print("pages that ran after a code edit:", engine.lessons("check", "-v").out.count(": ran in"))
 
 
+def against_jupyter(folder):
+    """A lone notebook with a frame, a figure and a magic, in the same interpreter for both."""
+    course = Course(folder)
+    (folder / "mkdocs.yml").unlink()
+    course.write("pyproject.toml", '[tool.lessons]\nunbound = "ignore"\n')
+    pairs = [
+        cell for code, prose in cells(0, 0.2) for cell in (("code", code), ("markdown", prose))
+    ]
+    more = [
+        "%matplotlib inline\nimport pandas as pd\nframe = pd.DataFrame({'value': values})",
+        "%%time\nframe.describe()",
+        "frame.plot();",
+    ]
+    kernel = {"name": "python3", "display_name": "Python", "language": "python"}
+    course.write("a.ipynb", notebook(*pairs, *(("code", code) for code in more), kernelspec=kernel))
+    times = medians(
+        5,
+        jupyter=lambda: timed(course, "jupyter", "execute", "a.ipynb"),
+        fresh=lambda: timed(course, "lessons", "check", "--fresh", "a.ipynb"),
+        cached=lambda: timed(course, "lessons", "check", "a.ipynb"),
+    )
+    for kind in ("fresh", "cached"):
+        report(f"{kind} check of a notebook", times[kind], "jupyter execute", times["jupyter"])
+
+
 def scaling(folder):
     small, large = (
         workload(folder / str(pages), "engine", pages, 0) for pages in (PAGES, 10 * PAGES)
@@ -176,7 +201,9 @@ def real_course(folder):
 def main():
     compileall.compile_dir(ROOT / "site_code", quiet=1)  # As installing it would.
     print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}")
-    parts = [against_peers, scaling, page_size] + [real_course] * ("--no-course" not in sys.argv)
+    parts = [against_peers, against_jupyter, scaling, page_size] + [real_course] * (
+        "--no-course" not in sys.argv
+    )
     for part in parts:
         with tempfile.TemporaryDirectory() as folder:
             part(Path(folder))

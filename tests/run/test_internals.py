@@ -11,7 +11,7 @@ from site_code.run.inside import internals
 from tests.support import ROOT, block
 
 RUN = ROOT / "site_code/run"
-SUPERVISING = ("supervisor", "process", "head_start", "transcript", "bootstrap", "descendants")
+SUPERVISING = ("supervisor", "process", "head_start", "transcript", "descendants")
 
 
 def printed(code):
@@ -100,3 +100,17 @@ def test_only_code_counts_as_a_blind_spot(course):
     course.ran(block("# No st_mtime here.\ntext = '''\nimport ctypes\n'''"))
     assert course.ran().cached
     assert course.ran(block("if True: import ctypes")).run.unseen == "it uses ctypes"
+
+
+def test_joblibs_workers_are_watched(course):
+    course.write("d", "1")
+    code = (
+        "import joblib, numpy\nread = lambda _: int(open('d').read())\n"
+        "[x] = joblib.Parallel(2)([joblib.delayed(read)(numpy.zeros(200_000))])"
+    )
+    assert course.codes(block(code) + "It is 1<!--= x -->.") == []
+    assert course.ran().why == ""
+    course.write("d", "2")
+    assert course.ran().why == "d changed"
+    hidden = code.replace("open('d')", "__import__('os').popen('cat d')")
+    assert course.ran(block(hidden)).run.unseen == "it starts another process"

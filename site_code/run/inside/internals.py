@@ -11,6 +11,13 @@ from typing import Any
 frame_above = sys._getframe  # `inspect.stack` would read each frame's source.
 FORK_EXEC = ("_posixsubprocess", "fork_exec")  # Starts a program without an audit event.
 PLOTLY_RENDERERS = "plotly.io._renderers"  # Where `show` is defined.
+JOBLIB_WORKER = "joblib.externals.loky.backend.popen_loky_posix"  # Started with `python -m`.
+JOBLIB_ARRAYS = "joblib_memmapping_folder_"  # Where large arguments wait for a worker.
+# How the programs start that only remove a pool's semaphores and folders.
+TRACKERS = tuple(
+    f"from {package}.resource_tracker import main"
+    for package in ("multiprocessing", "joblib.externals.loky.backend")
+)
 TIMING_MAGICS = "IPython.core.magics.execution"  # All that it prints is a measurement.
 # Their magics print or log a failure, and go on.
 COMPLAINING_MAGICS = tuple(f"IPython.core.magics.{name}" for name in ("osm", "script", "config"))

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from site_code.parse.finding import CannotCheck
-from site_code.run.processes.bootstrap import command_for
+from site_code.run.inside.bootstrap import command_for
 from site_code.run.processes.environment import page_environment
 from site_code.run.processes.interpreter import find_interpreter
 from site_code.run.records import Job, Run

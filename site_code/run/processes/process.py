@@ -11,11 +11,11 @@ import time
 from contextlib import suppress
 from dataclasses import asdict, replace
 
+from ..inside.bootstrap import command_for
 from ..inside.entry import Hooks, run_page
 from ..inside.events import EVENTS
 from ..inside.scripts import step_at
 from ..records import Failure, Frame, Job, Output, Run, Value
-from .bootstrap import command_for
 from .descendants import kill_descendants
 from .transcript import Transcript
 

@@ -42,6 +42,11 @@ def become_backend(matplotlib: Any) -> None:
         matplotlib.rcParams["backend"] = f"module://{__name__}"
 
 
+def ignore_ipython(pyplot: Any) -> None:
+    """Keep pyplot from hooking into the shell. Its older versions fail there with a new IPython."""
+    pyplot.install_repl_displayhook = lambda: None
+
+
 def show(*arguments: object, **options: object) -> None:
     """Show pyplot's figures, and close them."""
     if (pyplot := sys.modules.get("matplotlib.pyplot")) and not outlets[0].is_plain:

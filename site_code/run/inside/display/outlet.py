@@ -34,6 +34,7 @@ class Display:
     def install(self) -> None:
         figures.outlets.append(self)
         when_imported("matplotlib", figures.become_backend)
+        when_imported("matplotlib.pyplot", figures.ignore_ipython)
         when_imported("IPython", self._start_shell)
         when_imported(
             internals.PLOTLY_RENDERERS, lambda each: plotly_figures.adapt(each, self.publish)

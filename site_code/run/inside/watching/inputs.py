@@ -6,12 +6,14 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from types import FrameType
+from typing import Any
 
 from .. import internals
 from . import fingerprints, libraries
 
 _SYSTEM = ("/proc/", "/sys/", "/dev/")
 _SHARED_MEMORY = "/dev/shm/"  # Ordinary files, unlike the rest of /dev.
+_EDITED = "edited during the run"  # Equals no fingerprint.
 _OWN_ARCHIVE = f"python{sys.version_info.major}{sys.version_info.minor}.zip"
 
 
@@ -64,8 +66,30 @@ class Inputs:
                 self.reads[f"made:{self._name(path)}"] = fingerprints.file_digest(path)
         for path, before in self._signatures.items():
             if fingerprints.signature(path) != before:  # Even if it was changed back.
-                self.reads[f"file:{self._name(path)}"] = "edited during the run"
+                self.reads[f"file:{self._name(path)}"] = _EDITED
         return self.reads
+
+    def export(self) -> dict[str, Any]:
+        """The finished record of a worker process, as JSON for `take_in`."""
+        reads = self.finish()
+        return {
+            # The page takes these two kinds itself, at its own end.
+            "reads": {
+                key: reads[key] for key in reads if not key.startswith(("modules:", "made:"))
+            },
+            "imports": list(self.imports),
+            "import_folders": self._import_folders,
+            "made": list(self._made),
+        }
+
+    def take_in(self, exported: dict[str, Any]) -> None:
+        """Add a worker's record to this one. Call it while paused, before `finish`."""
+        self.imports.update(exported["imports"])
+        self._made.update(exported["made"])
+        self._import_folders = exported["import_folders"] | self._import_folders
+        for key, theirs in exported["reads"].items():
+            if internals.JOBLIB_ARRAYS not in key and self.reads.setdefault(key, theirs) != theirs:
+                self.reads[key] = _EDITED
 
     def note_import(self, name: str, folders: Sequence[str]) -> None:
         """Note where a new file, or another archive, could change what this import gives."""

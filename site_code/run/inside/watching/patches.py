@@ -62,8 +62,11 @@ def _all_variables(watcher: Watcher, original: Function) -> Function:
 
 def _launch(watcher: Watcher, original: Function) -> Function:
     def fork_exec(command: Sequence[str | bytes], *arguments: Any) -> Any:
-        watcher.audit("subprocess.Popen", (os.fsdecode(command[0]),))
-        return original(command, *arguments)
+        with watcher.inputs.paused():
+            watched = watcher.workers.watched(command)
+        if watched is None:
+            watcher.audit("subprocess.Popen", (os.fsdecode(command[0]),))
+        return original(watched or command, *arguments)
 
     return fork_exec
 

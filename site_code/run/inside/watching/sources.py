@@ -1,7 +1,6 @@
 """The author's code that a run went through, and what it imports."""
 
 import ast
-import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -25,9 +24,8 @@ def parsed(texts: Iterable[str]) -> list[Source]:
 
 
 def imported_by(sources: Iterable[Source]) -> set[str]:
-    """The loaded top-level modules that these sources import by name."""
-    names = {name.partition(".")[0] for source in sources for name in _imports(source.tree)}
-    return names & sys.modules.keys()
+    """The top-level modules that these sources import by name."""
+    return {name.partition(".")[0] for source in sources for name in _imports(source.tree)}
 
 
 def _imports(tree: ast.AST) -> Iterator[str]:

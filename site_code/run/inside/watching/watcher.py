@@ -13,6 +13,7 @@ from .blind_spots import blind_spot
 from .databases import Connections, database_files
 from .inputs import Inputs, is_importing
 from .sources import imported_by, parsed
+from .workers import Workers
 
 _SYSTEM_PROBES = ("ldconfig", "uname", "lscpu", "sysctl", "fc-list", "system_profiler")
 _HOME_OF_ENV_MAGIC = "/IPython/core/magics/osm.py"  # `%env` reads for the author.
@@ -35,6 +36,8 @@ class Watcher:
         self.root = root
         self.inputs = Inputs(root, scratch)
         self.connections = Connections()
+        self.workers = Workers(root, scratch)
+        self._loaded_by_workers: set[str] = set()
         self.sources: list[str] = []
         self.unseen = ""
         self._variables = dict(os.environ)  # As they were before the page could set any.
@@ -42,14 +45,40 @@ class Watcher:
     def report(self, blocks: Sequence[str]) -> dict[str, Any]:
         """The fields of a `Run` that say what it read."""
         with self.inputs.paused():
+            self._take_in_workers()
             sources = parsed([*blocks, *self.sources])
             named = imported_by(sources)
+            loaded = named & sys.modules.keys()
+            used = loaded | (named & self._loaded_by_workers)
             return {
                 "reads": self.inputs.finish(),
                 "imports": sorted(self.inputs.imports),
-                "unseen": self.unseen or self.connections.unseen or blind_spot(sources, named),
-                "versions": packages.versions(named),
+                "unseen": self.unseen or self.connections.unseen or blind_spot(sources, used),
+                "versions": packages.versions(loaded),
             }
+
+    def report_to_page(self) -> dict[str, Any]:
+        """What a worker process read, as JSON for the watcher of the process that started it."""
+        with self.inputs.paused():
+            self._take_in_workers()
+            return {
+                "inputs": self.inputs.export(),
+                "sources": self.sources,
+                "loaded": [*sys.modules, *self._loaded_by_workers],
+                "unseen": self.unseen or self.connections.unseen or blind_spot([], []),
+            }
+
+    def _take_in_workers(self) -> None:
+        if (reports := self.workers.reports()) is None:
+            self.unseen = "it starts another process"
+        for report in reports or ():
+            self.inputs.take_in(report["inputs"])
+            self.sources += report["sources"]
+            self._loaded_by_workers.update(report["loaded"])
+            self.unseen = self.unseen or report["unseen"]
+            for key in report["inputs"]["reads"]:
+                if key.startswith("env:"):  # The worker began with what the page had set.
+                    self.inputs.reads[key] = fingerprints.of_variable(key[4:], self._variables)
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> None:
         """Note an import. As a finder on `sys.meta_path` this sees each, and finds none."""

@@ -1,4 +1,4 @@
-"""The command that starts the supervisor or a page, in an interpreter that may lack the engine."""
+"""The command that starts a part of `run/` in an interpreter that may lack the engine."""
 
 import os
 
