@@ -17,13 +17,20 @@ from .workers import Workers
 
 _SYSTEM_PROBES = ("ldconfig", "uname", "lscpu", "sysctl", "fc-list", "system_profiler")
 _HOME_OF_ENV_MAGIC = "/IPython/core/magics/osm.py"  # `%env` reads for the author.
+_FROZEN_LATER = ("os", "posixpath", "collections.abc")  # Python 3.10 loads them from files.
 _LAUNCHES = ("os.system", "os.exec", "os.posix_spawn", "os.spawn", "os.fork", "os.forkpty")
+
+
+def _passes_on(frame: FrameType) -> bool:
+    """Whether the frame only acts for its caller, as `os.getenv` does."""
+    is_frozen = frame.f_code.co_filename.startswith("<frozen")
+    return is_frozen or frame.f_globals.get("__name__") in _FROZEN_LATER
 
 
 def _called_by_author(depth: int) -> bool:
     """Whether the lesson's own code, and no library, called the function `depth` frames up."""
     frame: FrameType | None = internals.frame_above(depth + 1)
-    while frame and frame.f_code.co_filename.startswith("<frozen"):
+    while frame and _passes_on(frame):
         frame = frame.f_back
     filename = frame.f_code.co_filename if frame else ""
     return libraries.is_authors(filename) or filename.endswith(_HOME_OF_ENV_MAGIC)
