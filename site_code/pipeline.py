@@ -15,10 +15,10 @@ from site_code.parse.lesson import Lesson, Page
 from site_code.parse.reader import Reader
 from site_code.parse.settings import Site
 from site_code.project.model import Project
-from site_code.run.cache import Cache, Miss
-from site_code.run.environment import PLAINEST_MACHINE
-from site_code.run.launch import LocalRunner, Runner
+from site_code.run.cache.store import Cache, Miss
 from site_code.run.plan import Plan, make_plan, quoted_page, quotes_by_page
+from site_code.run.processes.environment import PLAINEST_MACHINE
+from site_code.run.processes.launch import LocalRunner, Runner
 from site_code.run.records import Job, Run
 
 Arrivals = Iterator[tuple[int, Run]]  # Each run as it ends, with the index of its job.
@@ -83,13 +83,13 @@ class Pipeline:
 
     def use_cluster(self, scheduler: str) -> None:
         """Run pages on the workers of the Dask scheduler at this address."""
-        from site_code.run.cluster import Checkout, ClusterRunner
+        from site_code.run.processes.cluster import Checkout, ClusterRunner
 
         project = self.project
         left_out = [*filter(None, [project.output]), *(page.path for page in project.pages)]
         landmark = project.config_file.name if project.config_file else project.pages[0].name
         root = os.path.realpath(project.root)
-        checkout = Checkout(root, landmark, tuple(map(project.relative, left_out)))
+        checkout = Checkout(root, landmark, tuple(map(project.relative, left_out)), project.python)
         self.runner = ClusterRunner(scheduler, checkout, project.settings.preload)
 
     def judge(self, attempt: Attempt, others: Mapping[str, Attempt]) -> Verdict:
@@ -101,14 +101,18 @@ class Pipeline:
         self.lessons[lesson.page.name] = lesson
 
     def local_runner(self) -> LocalRunner:
-        settings = self.project.settings
-        return LocalRunner(str(self.project.root), settings.processes, settings.preload)
+        settings, python = self.project.settings, self.project.python
+        return LocalRunner(
+            str(self.project.root), settings.processes, settings.preload, python=python
+        )
 
     def run_jobs(self, jobs: Sequence[Job], runner: Runner | None = None) -> Arrivals:
         """Run each job, without reading or filling the cache."""
         yield from ((index, Run()) for index, job in enumerate(jobs) if not job.steps)
         busy = [index for index, job in enumerate(jobs) if job.steps]
-        runs = (runner or self.runner or self.local_runner()).run([jobs[index] for index in busy])
+        runs = (runner or self.runner or self.local_runner()).run(
+            [replace(jobs[index], is_lone=self.project.is_lone) for index in busy]
+        )
         yield from ((busy[place], run) for place, run in self.progress(runs, len(busy)))
 
     def chosen(self, names: Collection[str] | None) -> list[Lesson]:
@@ -148,7 +152,7 @@ class Pipeline:
             needed.add(lesson.page.name)
             needed.update(quoted_page(lesson, marker) for marker in lesson.markers if marker.page)
         return {
-            name: make_plan(lesson, quotes.get(name, ()))
+            name: make_plan(lesson, quotes.get(name, ()), is_lone=self.project.is_lone)
             for name, lesson in self.lessons.items()
             if name in needed and lesson.is_lesson
         }
@@ -156,7 +160,7 @@ class Pipeline:
     def _run(
         self, plans: dict[str, Plan], known: Mapping[str, Attempt], *, prune: bool
     ) -> dict[str, Attempt]:
-        cache = Cache(self.project.root, self.project.settings.preload)
+        cache = Cache(self.project.root, self.project.settings.preload, self.project.python)
         runs: dict[str, Attempt] = {}
         misses: list[tuple[str, Miss]] = []
         for name, plan in plans.items():

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from site_code.check.verdict import Attempt
 from site_code.publish.output.scratch import Scratch
-from site_code.run.environment import page_environment
-from site_code.run.fingerprints import Fingerprints, files_matching, signature
+from site_code.run.cache.changes import Fingerprints, files_matching
+from site_code.run.inside.watching.fingerprints import signature
+from site_code.run.processes.environment import page_environment
 
 POLL_SECONDS = 0.4
 

@@ -12,6 +12,7 @@ from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority
 from mkdocs.structure.files import File, Files
 from mkdocs.structure.pages import Page as MkDocsPage
 
+from site_code.check.pins import lock
 from site_code.check.report import summary, text_report
 from site_code.parse.finding import CannotCheck
 from site_code.parse.settings import Settings
@@ -154,7 +155,8 @@ class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
         if self.dependencies:
             lessons = self.build.pipeline.lessons.values()
             snippets = (path for lesson in lessons for path in lesson.snippets)
-            self.dependencies.follow(self.site.root, self.build.runs.values(), snippets)
+            included = [*snippets, str(self.site.root / lock.NAME)]
+            self.dependencies.follow(self.site.root, self.build.runs.values(), included)
 
     # Search plugins read the page's content between these two, and are to find only the prose.
     @event_priority(FIRST)

@@ -8,10 +8,10 @@ from pathlib import Path
 from site_code.parse.finding import CannotCheck
 from site_code.render.host import relative_url
 from site_code.render.notebook_writer import DownloadCell, NotebookWriter
-from site_code.run.cache import FOLDER, write_atomically
-from site_code.run.environment import installed_packages
-from site_code.run.fingerprints import digest
-from site_code.run.plotly_figures import script_path
+from site_code.run.cache.store import FOLDER, write_atomically
+from site_code.run.inside.display.plotly_figures import script_path
+from site_code.run.inside.watching.fingerprints import digest
+from site_code.run.inside.watching.packages import installed_packages
 
 HOME = "assets/lessons"
 STATIC = Path(__file__).with_name("static")

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from site_code.parse.finding import CannotCheck
-from site_code.run.launch import python_command
+from site_code.run.processes.launch import python_command
 
 SKIPPED, RAISES = "skip-execution", "raises-exception"  # Jupyter's tags.
 

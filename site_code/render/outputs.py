@@ -46,7 +46,7 @@ def rich_html(output: Output, alt: str, name: str, assets: Assets, page_url: str
     """The HTML of an output that is not plain text. `name` must be unique on the page."""
     if output.kind == "html":
         return _set_tables(output.data)
-    if str(output.kind) == "error":
+    if output.kind == "error":
         return f'<pre class="lesson-text lesson-error"><samp>{_escaped(output.data)}</samp></pre>'
     if output.kind == "chart":
         return _chart(output, escape(alt or "Chart"), name)

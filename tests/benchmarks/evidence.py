@@ -65,9 +65,18 @@ def measure(reader, attempts):
         numbers = page.verdict.loose_numbers
         locked = [each.entry for each in decide(page.verdict, page.verdict.attempt)]
         count("likely: right numbers flagged", len(page.verdict.findings), len(numbers))
-        count("pins: findings straight after", len(page.judged(page.lesson, [], locked).findings), len(numbers))
+        count(
+            "pins: findings straight after",
+            len(page.judged(page.lesson, [], locked).findings),
+            len(numbers),
+        )
         for number in page.lesson.unmarked:
-            if significant_digits(replace(number, is_rough=False)) > 1 and number.value.normalize().as_tuple().digits[1:]:
-                count("likely: last digits caught", page.is_caught(number, number.value + number.step))
+            if (
+                significant_digits(replace(number, is_rough=False)) > 1
+                and number.value.normalize().as_tuple().digits[1:]
+            ):
+                count(
+                    "likely: last digits caught", page.is_caught(number, number.value + number.step)
+                )
                 count("pins: far changes caught", page.is_caught(number, number.value * 3, locked))
     return flagged, total

@@ -168,7 +168,9 @@ def main():
         mutator.without_claims(lesson)
         if lesson.blocks:
             mutator.without_markers(lesson)
-    flagged, total = evidence.measure(mutator.checker.reader, [mutator.runs[name] for name in LESSONS])
+    flagged, total = evidence.measure(
+        mutator.checker.reader, [mutator.runs[name] for name in LESSONS]
+    )
     mutator.caught.update(flagged)
     mutator.total.update(total)
     mutator.claims(lessons)

@@ -1,0 +1,113 @@
+"""Run one block, in Python or in a shell."""
+
+import os
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+
+from ..records import Failure, Job, Output, Step
+from .cells.needs import NeedsIPython
+from .cells.running import Cells
+from .display.outlet import Display
+from .events import Reporter
+from .examples import Examples
+from .scripts import Script, script_paths
+from .tracebacks import exception_text, failure_of
+
+
+class BlockRunner:
+    """Runs a job's blocks, and keeps the script of each of its sessions."""
+
+    def __init__(
+        self, job: Job, root: str, folder: str, reporter: Reporter, display: Display
+    ) -> None:
+        self.job, self.root, self.folder = job, root, folder
+        self.reporter, self.display = reporter, display
+        paths = script_paths(job, folder)
+        self.scripts = {session: Script(job, session, path) for session, path in paths.items()}
+        display.report = reporter.show
+        display.shows_pictures = not job.is_lone
+        self._cells = Cells(display, folder)
+        has_examples = any(step.mode == "example" for step in job.steps)
+        self._examples = Examples(reporter) if has_examples else None
+
+    def run(self, index: int) -> Failure | None:
+        """Run the block at this step, and give its failure if it has one."""
+        step = self.job.steps[index]
+        self.reporter.start_block()
+        try:
+            with _surroundings(step):
+                if step.kind == "python":
+                    self._run_python(index, step)
+                elif failure := _run_shell(index, step):
+                    return failure
+        except BaseException as error:
+            if isinstance(error, MemoryError):
+                self.forget()
+            return failure_of(error, index, self.job, self.root, self.folder)
+        self.reporter.mark(end=True)
+        return None
+
+    def forget(self) -> None:
+        """Drop the page's variables, which frees their memory and closes their files."""
+        for script in self.scripts.values():
+            script.namespace.clear()
+
+    def _run_python(self, index: int, step: Step) -> None:
+        script = self.scripts[step.session]
+        self.display.is_plain = step.mode == "example"
+        try:
+            if step.mode == "cell":
+                self._cells.run(script, index, step)
+            elif step.mode == "example" and self._examples:
+                self._examples.run(script, index, step)
+            else:
+                script.execute(index, step, _echo if step.interactive else self.display.last_value)
+        except BaseException as error:
+            if not step.may_raise or isinstance(error, NeedsIPython):
+                raise
+            text = exception_text(error, script.path, script.starts[index])
+            self.reporter.mark(outputs=[asdict(Output("error", text))])
+        self.display.show_figures()
+        if not self._is_followed_by_example(index, step):
+            script.note_changes(index)
+
+    def _is_followed_by_example(self, index: int, step: Step) -> bool:
+        """Whether both are examples of one session. Thousands in a row must stay cheap."""
+        return step.mode == "example" and any(
+            (each.mode, each.session) == ("example", step.session)
+            for each in self.job.steps[index + 1 : index + 2]
+        )
+
+
+def _run_shell(index: int, step: Step) -> Failure | None:
+    # A command that is meant to fail is there to show its complaint.
+    errors = subprocess.STDOUT if step.returncode else None
+    status = subprocess.run([step.kind, "-c", step.code], stderr=errors, check=False).returncode
+    if status == step.returncode:
+        return None
+    message = f"the shell exited with status {status}, not {step.returncode}"
+    advice = f'if that is the point, add returncode="{status}"'
+    return Failure("error", index, message, advice=advice)
+
+
+def _echo(value: object) -> None:
+    if value is not None:
+        print(repr(value))
+
+
+@contextmanager
+def _surroundings(step: Step) -> Iterator[None]:
+    folder, columns = os.getcwd() if step.workdir else "", os.environ.get("COLUMNS", "80")
+    if step.workdir:
+        os.chdir(step.workdir)
+    if step.width:
+        os.environ["COLUMNS"] = str(step.width)
+    try:
+        yield
+    finally:
+        if step.workdir:
+            os.chdir(folder)
+        if step.width:
+            os.environ["COLUMNS"] = columns
