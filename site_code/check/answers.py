@@ -50,6 +50,8 @@ class Answer:
 
 
 def answers_to(lesson: Lesson, marker: Marker, value: Value, origin: Attempt) -> list[Answer]:
+    if marker.kind == "live" and value.kind != "error":  # No number is written, so none is wrong.
+        return []
     pairs = [(marker, value)]
     if marker.kind == "value" and value.kind == "tuple":
         pairs = list(_items(marker, value))[::-1] or pairs

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from site_code.check.answers import Answer as Answer
 from site_code.check.answers import answers_to
 from site_code.check.attempt import Attempt as Attempt
+from site_code.check.examples import judge_examples
 from site_code.check.unmarked import judge_unmarked, left_unmarked
 from site_code.parse.finding import Finding
 from site_code.parse.lesson import Lesson
@@ -65,6 +66,8 @@ def judge(attempt: Attempt, others: Mapping[str, Attempt]) -> Verdict:
         else:
             verdict.findings += origin.stoppers() or [_unanswered(lesson, marker)]
     verdict.findings += [answer.finding for answer in verdict.answers if answer.finding]
+    wrong_outputs, verdict.examples = judge_examples(attempt)
+    verdict.findings += wrong_outputs
     verdict.unmarked = left_unmarked(lesson, verdict.answers)
     if lesson.is_lesson and lesson.settings.unbound != "ignore":
         findings, verdict.matched = judge_unmarked(attempt, verdict.unmarked)

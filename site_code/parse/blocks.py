@@ -11,6 +11,27 @@ from site_code.parse.headers import PYTHON
 from site_code.parse.source import Source, Span
 
 _PROMPTS = {"pycon": re.compile(r"(?:>>>|\.\.\.)(?: |$)"), "console": re.compile(r"[$%] ")}
+_TRACEBACK = re.compile(  # As in doctest: the heading, any stack, then the exception.
+    r"Traceback \((?:most recent call|innermost) last\):\s*$.*?^(\w.*)", re.MULTILINE | re.DOTALL
+)
+
+SKIPPED = "[This example is skipped here.]"  # What one prints if its page says to leave it out.
+
+
+@dataclass(frozen=True)
+class Expected:
+    """The output that the author wrote for an example."""
+
+    text: str  # Each line has its line end.
+    lines: tuple[Span, ...]  # Where each stands, without its indentation.
+    flags: dict[str, bool]  # doctest's, by name, as far as the page sets them.
+    stands_apart: bool = False  # In a directive of its own, where a blank line does not end it.
+
+    @property
+    def exception(self) -> str | None:
+        """The exception's name and message, if the output is a traceback."""
+        match = _TRACEBACK.match(self.text)
+        return match[1] if match else None
 
 
 @dataclass(frozen=True)
@@ -29,6 +50,7 @@ class Block:
     hides_output: bool = False
     stored: str = ""  # The output that the file holds from an earlier run, as plain text.
     without_magics: str | None = None  # For a cell that is not plain Python, line for line.
+    expected: Expected | None = None  # What its output is compared with.
 
     @property
     def python(self) -> str:

@@ -32,7 +32,7 @@ def find_fences(source: Source, rows: range, config: Mapping[str, Any]) -> Itera
         header = read_header(match["header"], custom) if match else None
         if not match or not header or not (header.opens or config.get("relaxed_headers")):
             advice = "start the fence on a line of its own, with three backticks and a language"
-            yield from _lost(source, row, custom, "this fence would not be run", advice)
+            yield from lost_fence(source, row, custom, "this fence would not be run", advice)
             row += 1
             continue
         prefix = match["prefix"].expandtabs(4)
@@ -47,7 +47,7 @@ def find_fences(source: Source, rows: range, config: Mapping[str, Any]) -> Itera
         lost = [
             fence
             for index in (inner if closed else range(row + 1, min(end + 1, rows.stop)))
-            for fence in _lost(source, index, custom, swallowed, "close that fence first")
+            for fence in lost_fence(source, index, custom, swallowed, "close that fence first")
         ]
         if header.runs and (lost or not closed):
             fault = header.fault or "this fence is never closed"
@@ -68,7 +68,10 @@ def _name(source: Source, row: int) -> str:
     return f"line {line.cell_line or line.locate().line}"
 
 
-def _lost(source: Source, row: int, custom: list[str], fault: str, advice: str) -> Iterator[Fence]:
+def lost_fence(
+    source: Source, row: int, custom: list[str], fault: str, advice: str
+) -> Iterator[Fence]:
+    """A fence with this fault, if the line at `row` looks like the opening of one that runs."""
     match = _NEAR_OPENER.fullmatch(source.lines[row].text)
     if match and read_header(match["header"], custom).runs:
         header = Header(runs=True, fault=fault, advice=advice)

@@ -48,6 +48,12 @@ def is_on(options: dict[str, str], name: str, default: str = "off") -> bool:
     return options.get(name, default).lower() not in OFF
 
 
+def may_hold_session(language: str) -> bool:
+    """Whether `>>>` in code of this language may be Python's prompt."""
+    plain = ("", "text", "txt", "plain", "plaintext", "none", "default", "doctest", "shell", *SHELL)
+    return language.lower().lstrip("{.").startswith(("py", "ipython")) or language.lower() in plain
+
+
 def read_header(text: str, custom: Collection[str]) -> Header:
     """`text` follows the backticks. `custom` names the site's own kinds of fence."""
     text = text.rstrip(" \t")

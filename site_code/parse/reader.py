@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from site_code.parse import formats
+from site_code.parse.dialects.commonmark import CommonMark
 from site_code.parse.dialects.site_markdown import SiteMarkdown
 from site_code.parse.finding import Finding, Location, Refused
 from site_code.parse.formats.document import Document
@@ -22,7 +23,7 @@ class Reader:
     def __init__(self, root: Path, settings: Settings, extensions: Extensions | None) -> None:
         """Without `extensions` there is no site, and the pages are lone."""
         self.root, self.settings, self.extensions = root, settings, extensions
-        self.markdown = SiteMarkdown(extensions or {"tables": {}, "pymdownx.arithmatex": {}})
+        self.markdown = CommonMark() if extensions is None else SiteMarkdown(extensions)
 
     def read(self, page: Page, body: str | None = None) -> Lesson:
         """`body` replaces the page's own, when a generator's plugin has rewritten it."""
@@ -32,6 +33,9 @@ class Reader:
             self._read(lesson, snippets, body)
         except Refused as refusal:
             lesson = Lesson(page, lesson.path, lesson.settings, findings=[refusal.finding])
+        except RecursionError:
+            finding = Finding("bad-page", Location(lesson.path), "the page is nested too deeply")
+            lesson = Lesson(page, lesson.path, lesson.settings, findings=[finding])
         lesson.is_lesson |= bool(lesson.findings)
         lesson.snippets = list(snippets.files)
         return lesson

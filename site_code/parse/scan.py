@@ -6,15 +6,22 @@ from dataclasses import replace
 
 from site_code.parse.blocks import block_of_fence
 from site_code.parse.dialects.base import Dialect
+from site_code.parse.examples import examples_of_fence
 from site_code.parse.fences import Fence, find_fences
 from site_code.parse.finding import CannotCheck, Finding, Location, Refused
-from site_code.parse.headers import RENDER_ONLY
+from site_code.parse.headers import RENDER_ONLY, is_on
 from site_code.parse.lesson import Lesson
 from site_code.parse.prose import comparisons
 from site_code.parse.prose.backstop import Backstop
 from site_code.parse.prose.formulas import mathml
 from site_code.parse.prose.html import read_prose
-from site_code.parse.prose.markers import OPENER, Marker, find_markers, formula_margin
+from site_code.parse.prose.markers import (
+    OPENER,
+    Marker,
+    find_markers,
+    formula_margin,
+    with_expressions,
+)
 from site_code.parse.prose.notation import ANY_WORD, ENGLISH, Notation, notation_of
 from site_code.parse.prose.numbers import Number
 from site_code.parse.prose.quantities import find_numbers
@@ -43,7 +50,7 @@ def scan(lesson: Lesson, dialect: Dialect) -> None:
     source = lesson.known_source
     fences: list[Fence] = []
     markers: list[Marker] = []
-    edits = [Edit(*block.span, "<hr>") for block in lesson.blocks]
+    edits = [Edit(*source.span(cell.rows), dialect.gap) for cell in source.cells if cell.is_code]
     for block in lesson.blocks:
         here = Span(block.span.start, block.span.start)
         alt = _pasted(block.options.get("alt", ""), 0, notation_of(lesson.settings.locale))
@@ -54,17 +61,21 @@ def scan(lesson: Lesson, dialect: Dialect) -> None:
         start, end = source.span(cell.rows)
         for fence in dialect.fences(source, cell.rows):
             span = source.span(fence.rows)
-            markers += find_markers(source, Span(start, span.start))
+            markers += _markers(source, Span(start, span.start), dialect)
             edits.append(Edit(*span, dialect.slot(fence.prefix, len(fences))))
             fences.append(fence)
             start = span.end
-        markers += find_markers(source, Span(start, end))
+        markers += _markers(source, Span(start, end), dialect)
     always = lesson.is_lesson or lesson.settings.wants_markers
     if not (always or markers or any(fence.header.runs for fence in fences)):
         return
     for index, marker in enumerate(markers):
         # Under a display formula the tag needs a paragraph of its own, or the formula is none.
-        margin = formula_margin(source, marker) if dialect.has_formulas else None
+        margin = (
+            formula_margin(source, marker)
+            if dialect.has_formulas and marker.kind != "live"
+            else None
+        )
         start, parting = margin or (marker.span.start, "")
         edits.append(Edit(start, marker.span.end, parting + marker_tag(index)))
 
@@ -84,6 +95,11 @@ def scan(lesson: Lesson, dialect: Dialect) -> None:
     lesson.is_lesson = bool(lesson.blocks or lesson.markers or always)
     if lesson.is_lesson and lesson.settings.mathml:
         lesson.findings += _bad_formulas(source, prose)
+
+
+def _markers(source: Source, span: Span, dialect: Dialect) -> list[Marker]:
+    comments = find_markers(source, span) if dialect.has_markers else ()
+    return with_expressions(source, span, comments, dialect.expression)
 
 
 def _never_closed(source: Source, element: str) -> Finding:
@@ -138,7 +154,11 @@ def _take_fence(lesson: Lesson, dialect: Dialect, fence: Fence, *, shown: bool) 
         lesson.findings.append(Finding("bad-fence", location, header.fault, help=header.advice))
     elif header.runs and header.language not in RENDER_ONLY:
         block = block_of_fence(source, fence)
-        lesson.blocks.append(block)
+        is_compared = lesson.settings.doctest and not is_on(header.options, "interactive")
+        if block.language == "pycon" and is_compared:
+            lesson.blocks += examples_of_fence(source, block, fence.body)
+        else:
+            lesson.blocks.append(block)
         if not block.code_lines and any(source.text[a:b].strip() for a, b in fence.body):
             message = f"no line of this `{block.language}` fence has a prompt, so none would run"
             advice = "start each command with `>>> ` or `$ `, or use `python` or `sh`"

@@ -59,6 +59,7 @@ class Site:
     output: Path
     settings: Settings = Settings()
     extensions: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()  # About files that are published unchecked.
 
     @property
     def root(self) -> Path:

@@ -1,21 +1,27 @@
 """Read a MkDocs project as the engine's site and pages, for the build and the commands alike."""
 
 import os
-from collections.abc import Iterable, Mapping
-from pathlib import Path
+import posixpath
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path, PurePath
 from typing import Any
 
 from mkdocs.exceptions import MkDocsException
+from mkdocs.plugins import PluginCollection
 from mkdocs.structure.files import File, Files, get_files
-from mkdocs.utils import yaml
+from mkdocs.utils import is_markdown_file, yaml
 
 from site_code.parse.finding import CannotCheck
+from site_code.parse.formats import format_of
 from site_code.parse.formats.snippets import PAGE_FOLDER
 from site_code.parse.lesson import Page
 from site_code.parse.settings import SITE_SETTINGS, Settings, Site, updated
 from site_code.project.plugin_list import NotListed, enabled_plugins, entries, own_options
 from site_code.project.sites import CONFIG_NAMES
 from site_code.publish.blog import place_posts
+
+_JUPYTER_INCLUDES = ("*.py", "*.ipynb", "*.md")  # What mkdocs-jupyter publishes by default.
 
 
 class NotebookFile(File):
@@ -53,14 +59,68 @@ def _plain(value: Any) -> Any:
 
 
 def adopt_notebooks(files: Files, config: Any, *, drafts: bool) -> None:
-    """Make pages of the notebooks among `files` that will be published."""
+    """Make pages of the `files` that will be published as lessons, though they are not Markdown."""
     for file in list(files):
-        if file.src_uri.endswith(".ipynb") and _is_published(file, drafts=drafts):
+        if _is_published(file, drafts=drafts) and _is_adopted(file, config):
             where = (config["site_dir"], config["use_directory_urls"])
             page = NotebookFile(file.src_uri, None, *where, inclusion=file.inclusion)
             page.original, page.content_string = file, ""
             files.remove(file)
             files.append(page)
+
+
+def _treatment(file: File) -> str:
+    """What its format says that a site does with `file`."""
+    form = format_of(file.src_uri)
+    return form.in_a_site if form else "copied"
+
+
+def _is_adopted(file: File, config: Any) -> bool:
+    form = format_of(file.src_uri)
+    if not form or is_markdown_file(file.src_uri) or not PurePath(file.src_uri).suffix.islower():
+        return False
+    if form.in_a_site != "listed" or not _is_listed(file, config):
+        return form.in_a_site == "page"
+    try:
+        return form.accepts(file.content_string)
+    except (OSError, ValueError):
+        return True  # Reading it as a page will say what is wrong.
+
+
+def _is_listed(file: File, config: Any) -> bool:
+    """Whether the `nav` names `file`, or mkdocs-jupyter would publish it."""
+    if file.src_uri in _targets(config.get("nav")):
+        return True
+    plugins = config.get("plugins")
+    if isinstance(plugins, PluginCollection):  # In a build they are loaded.
+        listed = [(name.partition(" #")[0], each.config) for name, each in plugins.items()]
+    else:
+        listed = list(enabled_plugins(plugins))
+    path = PurePath(config["docs_dir"], file.src_uri)
+    return any(
+        any(map(path.match, options.get("include", _JUPYTER_INCLUDES)))
+        and not any(map(path.match, options.get("ignore", ())))
+        for name, options in listed
+        if name == "mkdocs-jupyter"
+    )
+
+
+def _targets(nav: object) -> Iterator[str]:
+    if isinstance(nav, str):
+        yield posixpath.normpath(nav).lstrip("/")
+    elif isinstance(nav, list | dict):
+        for entry in nav.values() if isinstance(nav, dict) else nav:
+            yield from _targets(entry)
+
+
+def unchecked_warnings(files: Iterable[File], *, drafts: bool) -> tuple[str, ...]:
+    """A line for each file that looks like a lesson, but that a site only copies."""
+    return tuple(
+        f"{file.src_uri} is copied to the site unchecked; to check it, move it out of the docs "
+        "folder and name it to `lessons check`"
+        for file in files
+        if _is_published(file, drafts=drafts) and _treatment(file) == "warned"
+    )
 
 
 def published_pages(files: Iterable[File], config: Any, *, drafts: bool) -> list[Page]:
@@ -70,7 +130,7 @@ def published_pages(files: Iterable[File], config: Any, *, drafts: bool) -> list
         for file in files
         if _is_published(file, drafts=drafts)
         # An ending in capitals is taken too, so that the reader can refuse it.
-        and (file.is_documentation_page() or file.src_uri.lower().endswith((".md", ".ipynb")))
+        and (file.is_documentation_page() or _treatment(file) == "page")
     )
     return sorted(pages, key=lambda page: page.name)
 
@@ -126,4 +186,6 @@ def load_project(config_file: Path | None) -> tuple[Site, list[Page]]:
         raise CannotCheck(f"{file.name}: {error}") from None
     config["markdown_extensions"] = list(extensions)
     adopt_notebooks(files, config, drafts=False)
-    return site_of(config, settings, extensions), published_pages(files, config, drafts=False)
+    warnings = unchecked_warnings(files, drafts=False)
+    site = replace(site_of(config, settings, extensions), warnings=warnings)
+    return site, published_pages(files, config, drafts=False)

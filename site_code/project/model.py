@@ -24,7 +24,8 @@ class Project:
 
     @classmethod
     def of_site(cls, site: Site, pages: Sequence[Page]) -> "Project":
-        return cls(site.root, site.settings, pages, site.extensions, site.config_file, site.output)
+        where = site.config_file, site.output
+        return cls(site.root, site.settings, pages, site.extensions, *where, warnings=site.warnings)
 
     @property
     def is_lone(self) -> bool:

@@ -55,6 +55,8 @@ def block_html(
     fences: Fences,
 ) -> str:
     options, outputs = block.options, merged(outputs)
+    if block.mode == "example":  # Its text is in the session, as the author wrote it.
+        outputs = [output for output in outputs if output.kind not in ("text", "error")]
     transcript = block.language == "pycon" and is_on(options, "interactive")
     place = options.get("source", "" if transcript else "above")
     result = options.get("result", "pycon" if transcript else "text")

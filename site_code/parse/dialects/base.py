@@ -1,5 +1,6 @@
 """What the scanner asks of a markup language."""
 
+import re
 from collections.abc import Iterator
 from typing import Protocol
 
@@ -11,6 +12,18 @@ class Dialect(Protocol):
     @property
     def has_formulas(self) -> bool:
         """Whether `$…$` and `$$…$$` are formulas."""
+
+    @property
+    def has_markers(self) -> bool:
+        """Whether HTML comments are hidden from the reader, so that they can be markers."""
+
+    @property
+    def expression(self) -> re.Pattern[str] | None:
+        """The form of an inline expression, with its Python in the group `code`."""
+
+    @property
+    def gap(self) -> str:
+        """A line to stand in the place of a cell of code."""
 
     def fences(self, source: Source, rows: range) -> Iterator[Fence]:
         """The fences among these rows of prose, in order."""

@@ -21,6 +21,8 @@ _LEFT_OUT = {
 
 
 class SiteMarkdown:
+    has_markers, expression, gap = True, None, "<hr>"
+
     def __init__(self, extensions: Mapping[str, Mapping[str, Any]]) -> None:
         self.extensions = extensions
 

@@ -1,6 +1,7 @@
 """A page while its format takes it apart into prose and code."""
 
 import glob
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,7 +15,7 @@ from site_code.parse.formats.front_matter import locate_setting
 from site_code.parse.formats.snippets import Snippets
 from site_code.parse.lesson import Lesson
 from site_code.parse.settings import PAGE_SETTINGS, BadSetting, updated
-from site_code.parse.source import Cell, File, Line, Span
+from site_code.parse.source import Cell, File, Line, Span, read_file
 
 
 @dataclass
@@ -22,7 +23,7 @@ class Document:
     file: File
     lesson: Lesson
     root: Path
-    markdown: Dialect  # The site's own, or for a lone page the common one.
+    markdown: Dialect  # The site's own or the common one, unless the format puts in another.
     snippets: Snippets
     is_lone: bool = False  # Its own tool publishes it, and it is only checked.
     body: str | None = None  # What a generator is about to render in place of the file's text.
@@ -69,6 +70,16 @@ class Document:
             self.added += lines
             self._size += sum(len(line.text) + 1 for line in lines)
         return Span(start, max(start, self._size - 1))
+
+    def include(self, path: Path, at: Line) -> list[Line]:
+        """The lines of another file, which the line `at` names. Raises Refused if there is none."""
+        name = Path(os.path.relpath(path, self.root)).as_posix()
+        if not os.path.isfile(path):
+            message = f"there is no file {name} to include"
+            raise Refused(Finding("bad-page", at.locate(0, len(at.text)), message))
+        file = self.snippets.files[str(path)] = read_file(name, path)
+        self.snippets.count(file, at)
+        return file.lines()
 
     def report(self, code: Code, line: Line, message: str, advice: str = "") -> None:
         """Add a finding that points at `line`."""

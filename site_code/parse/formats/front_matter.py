@@ -6,6 +6,8 @@ from collections.abc import Sequence
 import yaml
 
 from site_code.parse.finding import Finding, Location, Refused
+from site_code.parse.lesson import Lesson
+from site_code.parse.prose.markers import OPENER
 from site_code.parse.source import File, Line
 
 _YAML = re.compile(r"-{3}[ \t]*\n(.*?\n)(?:\.{3}|-{3})[ \t]*\n", re.DOTALL)
@@ -42,6 +44,16 @@ def split_front_matter(file: File) -> tuple[list[Line], list[Line], object, Loca
         count += 1
     end = Line("", file, [len(file.text)])
     return lines[:count], lines[count:] or [end], data.get("lesson"), location
+
+
+def refuse_markers(lesson: Lesson, front: Sequence[Line]) -> None:
+    """Add a finding for each line of front matter that has a marker."""
+    for line in front:
+        if marker := OPENER.search(line.text):
+            location = line.locate(marker.start(), len(marker[0]))
+            message = "this marker is in the front matter, where nothing is checked"
+            advice = "move it into the text; opening lines like `Name: value` are front matter"
+            lesson.findings.append(Finding("bad-marker", location, message, help=advice))
 
 
 def locate_setting(front: Sequence[Line], name: str, settings: Location) -> Location:

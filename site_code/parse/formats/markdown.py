@@ -1,26 +1,23 @@
 """A Markdown page: front matter, then one stretch of prose with its fences."""
 
-from site_code.parse.finding import Finding
 from site_code.parse.formats.base import Format
 from site_code.parse.formats.document import Document
-from site_code.parse.formats.front_matter import split_front_matter
+from site_code.parse.formats.front_matter import refuse_markers, split_front_matter
 from site_code.parse.formats.snippets import MissingSnippet
-from site_code.parse.prose.markers import OPENER
 from site_code.parse.scan import may_be_lesson
 from site_code.parse.source import NEWLINE, Line
 
 
 class Markdown(Format):
     def read(self, document: Document) -> None:
+        if document.is_lone:
+            from site_code.parse.formats.lone_markdown import read_lone
+
+            return read_lone(document)
         lesson = document.lesson
         front, lines, given, where = split_front_matter(document.file)
         document.configure(given, where, front)
-        for line in front:
-            if marker := OPENER.search(line.text):
-                location = line.locate(marker.start(), len(marker[0]))
-                message = "this marker is in the front matter, where nothing is checked"
-                advice = "move it into the text; opening lines like `Name: value` are front matter"
-                lesson.findings.append(Finding("bad-marker", location, message, help=advice))
+        refuse_markers(lesson, front)
         if document.body is not None:
             lines = _rewritten(lines, document.body)
         lesson.body, lesson.has_body = "\n".join(line.text for line in lines), True

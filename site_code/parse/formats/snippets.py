@@ -52,7 +52,7 @@ class Snippets:
         options = SnippetExtension(**{**config, **own}).getConfigs()
         return SnippetPreprocessor(options, Markdown())
 
-    def _count(self, file: File, directive: Line) -> None:
+    def count(self, file: File, directive: Line) -> None:
         """Stop snippets that multiply before they have done so."""
         self._included += 1
         self._size += len(file.text) * ("8<-" in file.text or ":" not in directive.text)
@@ -71,7 +71,7 @@ class Snippets:
                     Path(os.path.relpath(path, self.root)).as_posix(), Path(path)
                 )
             file = self.files[path]
-            self._count(file, directive)
+            self.count(file, directive)
             lines = file.lines()
             for line in lines:
                 origins[line.text.strip()].append(line)

@@ -14,6 +14,7 @@ from site_code.parse.source import Edit, edited
 
 _PARAGRAPH_END = re.compile(r"\n[> \t]*+(?=\n)")
 _INDENTED = re.compile(r"(?:>|[-*+:]|\d++[.)]| {1,3}+(?! ))*?(?: {4}| {0,3}\t)")
+_MYST_COMMENT = re.compile(r"[> \t]*+%")  # % A comment.
 _PAIRS = (("<!--", "-->"), ("<script", "</script"), ("<style", "</style"))
 
 
@@ -54,4 +55,5 @@ class Backstop:
         opened = self._before("`", offset) > self._before("paragraph", offset)
         if opened and self._after("`", offset) < self._after("paragraph", offset):
             return True
-        return bool(_INDENTED.match(self.source, self._before("line", offset), offset))
+        line = (self.source, self._before("line", offset), offset)
+        return bool(_INDENTED.match(*line) or _MYST_COMMENT.match(*line))

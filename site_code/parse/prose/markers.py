@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Literal
@@ -11,7 +11,8 @@ from site_code.parse.blocks import parse_python
 from site_code.parse.prose.numbers import Number
 from site_code.parse.source import Source, Span
 
-Kind = Literal["value", "claim", "exempt", "pin"]  # A pin is not written in the page.
+# A pin is not written in the page. A live one is an inline expression, which its tool fills in.
+Kind = Literal["value", "claim", "exempt", "pin", "live"]
 _KINDS: dict[str, Kind] = {"=": "value", "?": "claim", "!": "exempt"}
 
 # Near misses are taken too: a mistyped claim must not pass as an ordinary comment.
@@ -104,6 +105,24 @@ def find_markers(source: Source, span: Span) -> Iterator[Marker]:
         joint = "\n" if "#" in body[0] else " "  # A comment ends with its line.
         content = re.sub(rf"\n(?:[ \t]*>){{0,{depth}}}[ \t]*", joint, body[0]).strip()
         yield _read(replace(marker, span=Span(opener.start(), done)), content)
+
+
+def with_expressions(
+    source: Source, span: Span, markers: Iterable[Marker], form: re.Pattern[str] | None
+) -> list[Marker]:
+    """`markers` and the inline expressions of this `form` outside them, in order."""
+    found = list(markers)
+    taken = [marker.span for marker in found]
+    for match in form.finditer(source.text, *span) if form else ():
+        if any(start < match.end() and match.start() < end for start, end in taken):
+            continue
+        marker = Marker("live", Span(*match.span()), " ".join(match["code"].strip().split("\n")))
+        try:
+            parse_python(f"({marker.expression}\n)")
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            marker = marker.refused("this is not a Python expression", "write one expression")
+        found.append(marker)
+    return sorted(found, key=lambda marker: marker.span)
 
 
 def formula_margin(source: Source, marker: Marker) -> tuple[int, str] | None:

@@ -66,6 +66,9 @@ class ProseReader:
             if where in ("code", "comment") and backstop.is_inert(marker.span.start):
                 lesson.dead_markers += [marker.span] * (where == "comment")
                 continue
+            if marker.kind == "live":  # Its own tool fills it in wherever it stands.
+                self._keep(marker)
+                continue
             if index in self.prose.markers:
                 marker = self._bound(marker, self.prose.markers[index])
             if where or index not in self.prose.markers:

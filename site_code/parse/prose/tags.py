@@ -12,7 +12,8 @@ _DISARM = str.maketrans(_DIGITS + "⸦⸧", "0123456789()")
 
 FENCE = "lesson-fence"
 BY_HAND = "⸦⸧"  # An attribute of the elements that the author wrote as HTML.
-TAG = re.compile(f"⸦(?P<marker>[{_DIGITS}]+)⸧|(?P<place>[{_DIGITS}]{{1,9}})| {BY_HAND}")
+PLACE = f"[{_DIGITS}]{{1,9}}"
+TAG = re.compile(f"⸦(?P<marker>[{_DIGITS}]+)⸧|(?P<place>{PLACE})| {BY_HAND}")
 
 LABEL = re.compile(r"^[> \t]*+\[([^\[\]\n]++)\]:", re.MULTILINE)  # [label]: address
 _FRAGILE = (  # A tag would break these.

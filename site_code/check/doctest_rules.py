@@ -1,0 +1,90 @@
+"""Whether a written output agrees with the live one, by doctest's rules and pytest's additions."""
+
+import configparser
+import doctest
+import re
+import tomllib
+from collections.abc import Mapping
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+# Where pytest looks for its settings, in its order, and under which headings.
+_PYTEST_SETTINGS = {
+    **dict.fromkeys(("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini"), "pytest"),
+    "pyproject.toml": "tool.pytest",
+    "tox.ini": "pytest",
+    "setup.cfg": "tool:pytest",
+}
+_FLOAT = re.compile(r"[+-]?(?:(?:\d*\.\d+|\d+\.)(?:[eE][+-]?\d{1,4})?|\d+[eE][+-]?\d{1,4})")  # 3.14
+_PREFIXES = {"ALLOW_UNICODE": "[uU]", "ALLOW_BYTES": "[bB]"}
+
+
+def project_flags(page: Path) -> dict[str, bool]:
+    """ELLIPSIS, and the `doctest_optionflags` that pytest would use for the file at `page`."""
+    for folder in page.parents:
+        for name, heading in _PYTEST_SETTINGS.items():
+            if (settings := _settings(folder / name, heading)) is not None:
+                given = settings.get("doctest_optionflags", "")
+                names = given if isinstance(given, list) else str(given).split()
+                return dict.fromkeys(["ELLIPSIS", *map(str, names)], True)
+    return {"ELLIPSIS": True}
+
+
+def _settings(file: Path, heading: str) -> Mapping[str, Any] | None:
+    """None if pytest would look further, or could not read the file either."""
+    try:
+        text = file.read_text(encoding="utf-8-sig")
+        if file.suffix == ".toml":
+            table = tomllib.loads(text)
+            for key in heading.split("."):
+                table = table[key]
+            return dict(table.get("ini_options", table))
+        parser = configparser.ConfigParser(interpolation=None, strict=False)
+        parser.read_string(text)
+        return dict(parser[heading])
+    except (OSError, ValueError, KeyError, TypeError, AttributeError, configparser.Error):
+        return None
+
+
+def output_agrees(written: str, live: str, flags: Mapping[str, bool]) -> bool:
+    """Spaces at the end of a line do not count, and neither do tabs against spaces."""
+    written, live = _plain(written), _plain(live)
+    for flag, letter in _PREFIXES.items():
+        if flags.get(flag):
+            prefix = re.compile(rf"(?<!\w){letter}(?=[rR]?['\"])")  # The b of b'text'.
+            written, live = prefix.sub("", written), prefix.sub("", live)
+    bits = sum(doctest.OPTIONFLAGS_BY_NAME.get(name, 0) for name, is_on in flags.items() if is_on)
+    near = [_as_precise(written, live)] if flags.get("NUMBER") or flags.get("FLOAT_CMP") else []
+    return any(doctest.OutputChecker().check_output(written, each, bits) for each in [live, *near])
+
+
+def _plain(text: str) -> str:
+    lines = text.removesuffix("\n").split("\n") if text else []
+    return "".join(f"{line.rstrip().expandtabs()}\n" for line in lines)
+
+
+def _as_precise(written: str, live: str) -> str:
+    """`live`, with each float spelt as in `written` if it is within one of the last digit there."""
+    wanted = _FLOAT.findall(written)
+    if len(wanted) != len(_FLOAT.findall(live)):
+        return live
+    spellings = iter(wanted)
+
+    def respelt(match: re.Match[str]) -> str:
+        number = Decimal(spelling := next(spellings))
+        step = Decimal(1).scaleb(int(number.as_tuple().exponent))
+        return str(spelling) if abs(number - Decimal(match[0])) <= step else match[0]
+
+    return _FLOAT.sub(respelt, live)
+
+
+def exception_agrees(written: str, live: str, flags: Mapping[str, bool]) -> bool:
+    is_enough = flags.get("IGNORE_EXCEPTION_DETAIL") and same_exception(written, live)
+    return is_enough or output_agrees(written, live, flags)
+
+
+def same_exception(written: str, live: str) -> bool:
+    """Whether both name one class, whatever its module and its message."""
+    names = {re.split(r"[:\n]", each)[0].rpartition(".")[2] for each in (written, live)}
+    return len(names) == 1

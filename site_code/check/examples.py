@@ -1,0 +1,133 @@
+"""Hold the output that is written under each example against what the example gave."""
+
+import re
+from collections.abc import Mapping
+from itertools import dropwhile
+
+from site_code.check.attempt import Attempt
+from site_code.check.mending import Unmendable
+from site_code.parse.blocks import SKIPPED, Block, Expected
+from site_code.parse.finding import Change, Finding
+from site_code.parse.lesson import Lesson
+from site_code.parse.source import NEWLINE, Edit, Source, Span
+from site_code.run.records import Output
+
+_MAX_SHOWN, _MAX_WRITTEN = 12, 200  # Lines.
+_UNSAFE = {
+    "would be read as a prompt": re.compile(r"(?m)^\s*>>>|\A\.\.\.(?:\s|$)"),
+    "would be read as markup": re.compile(r"(?m)^\s*(?:```|~~~|:::)|<!--|-->|</pre|<BLANKLINE>"),
+    "has control characters": re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]"),
+    "names a memory address, for which you can write `...`": re.compile(r" at 0x[0-9a-fA-F]{6}"),
+}
+
+
+def judge_examples(attempt: Attempt) -> tuple[list[Finding], int]:
+    """The `wrong-output` findings, and how many examples were compared."""
+    lesson, run = attempt.lesson, attempt.run
+    if run is None or not any(block.expected for block in lesson.blocks):
+        return [], 0
+    from site_code.check.doctest_rules import project_flags
+
+    flags, findings, count = project_flags(lesson.page.path), [], 0
+    for step, index in attempt.plan.blocks.items():
+        block, outputs = lesson.blocks[index], run.outputs.get(step, [])
+        if run.failure and step >= run.failure.step:
+            break
+        if block.expected and _text(outputs, "text") != f"{SKIPPED}\n":
+            count += 1
+            findings.append(_finding(lesson, block, block.expected, outputs, flags))
+    return list(filter(None, findings)), count
+
+
+def _text(outputs: list[Output], kind: str) -> str:
+    return "".join(output.data for output in outputs if output.kind == kind)
+
+
+def _finding(
+    lesson: Lesson,
+    block: Block,
+    expected: Expected,
+    outputs: list[Output],
+    flags: Mapping[str, bool],
+) -> Finding | None:
+    from site_code.check.doctest_rules import exception_agrees, output_agrees, same_exception
+
+    flags, obstacle = {**flags, **expected.flags}, ""
+    written, live, lines = expected.text, _text(outputs, "text"), expected.lines
+    if expected.exception is None:
+        if output_agrees(written, live, flags):
+            return None
+    elif error := _text(outputs, "error"):
+        # A syntax error quotes its line first, indented.
+        live = "\n".join(dropwhile(lambda line: line.startswith(" "), error.split("\n")))
+        written, lines = expected.exception, lines[-expected.exception.count("\n") :]
+        if exception_agrees(written, live, flags):
+            return None
+        obstacle = "" if same_exception(written, live) else "another kind of exception was raised"
+    else:
+        obstacle = "the example no longer raises an exception"
+    try:
+        if obstacle:
+            raise Unmendable(obstacle)
+        fix: tuple[Change, ...] = (_fix(lesson.known_source, block, expected, lines, live),)
+        advice = "if the code is right, `lessons fix` will write the new output; reread the text"
+    except Unmendable as reason:
+        fix, advice = (), f"`lessons fix` leaves this, because {reason}"
+    place = Span(lines[0].start, lines[-1].end) if lines else block.code_lines[-1]
+    message, notes = _both(written, live)
+    return Finding("wrong-output", lesson.locate(place), message, "", notes, advice, fix)
+
+
+def _both(written: str, live: str) -> tuple[str, tuple[str, ...]]:
+    """A message and its notes, which between them show the two outputs."""
+    sides = [text.removesuffix("\n").split("\n") if text else [] for text in (written, live)]
+    if all(len(lines) <= 1 and len("".join(lines)) <= 60 for lines in sides):
+        old, new = (f"`{lines[0]}`" if lines else "nothing" for lines in sides)
+        return f"the page shows {old} but the run gives {new}", ()
+    same = next((row for row, (a, b) in enumerate(zip(*sides, strict=False)) if a != b), None)
+    start = max((min(map(len, sides)) if same is None else same) - _MAX_SHOWN // 2, 0)
+    notes = []
+    for title, lines in zip(("the page shows", "the run gives"), sides, strict=True):
+        shown = ["…"] * bool(start) + [line[:300] for line in lines[start : start + _MAX_SHOWN]]
+        shown += ["…"] * (len(lines) > start + _MAX_SHOWN)
+        notes.append("\n  ".join([f"{title}:", *shown]) if lines else f"{title} nothing")
+    return "the output on the page is not what the run gives", tuple(notes)
+
+
+def _fix(
+    source: Source, block: Block, expected: Expected, old: tuple[Span, ...], live: str
+) -> Change:
+    """The change that writes `live` in the place of the lines `old`. Raises Unmendable."""
+    for reason, pattern in _UNSAFE.items():
+        if pattern.search(live):
+            raise Unmendable(f"the output {reason}")
+    new = [line.rstrip().expandtabs() for line in live.removesuffix("\n").split("\n") if live]
+    if len(new) > _MAX_WRITTEN:
+        raise Unmendable(f"the output is longer than {_MAX_WRITTEN} lines")
+    if expected.stands_apart and not (old and new and new[0][:1].strip() and new[-1]):
+        raise Unmendable("a `testoutput` directive would have to be added, emptied or indented")
+    # What stands before the prompt on disk, be it indentation, `>` or `#`, goes before each line.
+    anchor, column = source.place(
+        old[0].start if expected.stands_apart else block.code_lines[0].start
+    )
+    column = column if expected.stands_apart else anchor.text.rindex(">>>", 0, column)
+    file = source.file
+    row, width = anchor.file.position(anchor.offsets[column])
+    if anchor.file is not file or anchor.cell:
+        raise Unmendable("the output is not on lines of the page's own file")
+    start = file.line_starts[row - 1]
+    margin = file.text[start : start + width - 1]
+    found = NEWLINE.search(file.text, start) or NEWLINE.search(file.text)
+    line_end = found[0] if found else "\n"
+    blank = margin.rstrip() if expected.stands_apart else f"{margin}<BLANKLINE>"
+    text = "".join(line_end + (margin + line if line else blank) for line in new)
+    # From the end of the line above, so that lines can be added where there are none, or removed.
+    above = old[0].start - source.place(old[0].start)[1] - 1 if old else block.code_lines[-1].end
+    first, last = (source.place(at) for at in (above, old[-1].end if old else above))
+    if first[0].file is not file or last[0].file is not file:
+        raise Unmendable("the output is not on lines of the page's own file")
+    begin, end = (line.offsets[at] for line, at in (first, last))
+    edit = source.editor(file, Edit(begin, end, text), file.text[begin:end])
+    if edit is None or len(NEWLINE.findall(file.text, begin, end)) != len(old):
+        raise Unmendable("the output is not on lines of the page's own file")
+    return Change(*edit, file.position(edit.start), file.position(edit.end))

@@ -1,0 +1,165 @@
+"""A Markdown page that another tool publishes: a README, a MyST page or a jupytext notebook."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from site_code.parse.dialects import directives
+from site_code.parse.dialects.commonmark import CommonMark, Verbatim
+from site_code.parse.dialects.commonmark_blocks import DIRECTIVE, option_lines
+from site_code.parse.examples import is_session
+from site_code.parse.finding import Refused
+from site_code.parse.formats import options
+from site_code.parse.formats.cells import add_cell
+from site_code.parse.formats.document import Document
+from site_code.parse.formats.front_matter import refuse_markers
+from site_code.parse.formats.sphinx_tests import Test, blocks_of_tests
+from site_code.parse.headers import may_hold_session, read_header
+from site_code.parse.source import Line, Source, Span
+
+_MYST = re.compile(  # ```{note}, {ref}`a`, (target)= or format_name: myst
+    r"(?:```|~~~|:::) ?\{[a-z][\w:-]{2,}\}|\{[a-z:]+\}`|^\(\S+\)=\s*$|format\w*: *myst",
+    re.MULTILINE,
+)
+_REGION = re.compile(r"<!--\s*#(end)?(?:region|markdown|md|raw)\b.*-->")  # <!-- #region -->
+
+Cell = tuple[Verbatim, list[Line], list[str]]  # A fence, its code, and its tags.
+
+
+def read_lone(document: Document) -> None:
+    metadata, lines = _front_matter(document)
+    is_myst = bool(_MYST.search(document.file.text))
+    dialect = CommonMark("myst" if is_myst else "common", is_one_text=True, evaluates=True)
+    document.markdown = dialect
+    fences = list(dialect.verbatim([line.text for line in lines]))
+    cells = list(_myst_cells(document, metadata, lines, fences))
+    is_notebook = "kernelspec" in metadata or "jupytext" in metadata
+    form = options.section(metadata, "jupytext", "text_representation").get("format_name")
+    if is_notebook and not cells and form != "myst" and "file_format" not in metadata:
+        cells = list(_jupytext_cells(document, lines, fences))
+    done = 0
+    for fence, code, tags in cells:
+        # A rule keeps the cell's place in whatever list or directive holds it.
+        rule = options.retyped(lines[fence.rows.start], f"{fence.prefix}___")
+        document.add_prose([*lines[done : fence.rows.start], rule])
+        if any(line.text.strip() for line in code) and "skip-execution" not in tags:
+            add_cell(document, code, tags)
+        done = fence.rows.stop
+    document.add_prose(lines[done:])
+    # In a notebook a session is an illustration, which its own tool does not run.
+    if document.lesson.settings.doctest and not (is_notebook and cells):
+        source = Source(document.file, document.added, document.cells)
+        found = dialect.verbatim_in(source, range(len(source.lines))) if cells else fences
+        tests = [test for each in found if (test := _test(source, each))]
+        document.lesson.blocks += blocks_of_tests(source, tests, document.lesson.page.path)
+
+
+def _front_matter(document: Document) -> tuple[dict[str, Any], list[Line]]:
+    lines = document.lines
+    texts = [line.text.rstrip() for line in lines]
+    if texts[0] == "+++" and "+++" in texts[1:-1] and "=" in texts[1]:  # Hugo's, in TOML.
+        return {}, lines[texts.index("+++", 1) + 1 :]
+    header, body = options.split_header(lines)
+    try:
+        metadata = options.read_yaml(header, "the front matter")
+    except Refused:
+        if any(line.text.startswith(("lesson", "kernelspec", "jupyt")) for line in header):
+            raise
+        return {}, body  # Nothing in it is for us, and other tools read YAML more loosely.
+    if not metadata:
+        return {}, lines
+    refuse_markers(document.lesson, header)
+    options.configure(document, metadata, header)
+    metadata |= options.section(metadata, "jupyter")
+    options.require_python(metadata, header)
+    return metadata, body
+
+
+def _myst_cells(
+    document: Document, metadata: Mapping[str, Any], page: list[Line], fences: Sequence[Verbatim]
+) -> Iterator[Cell]:
+    settings = options.section(metadata, "mystnb")
+    everywhere = ["raises-exception"] * bool(
+        settings.get("execution_allow_errors")
+        or options.section(metadata, "execution").get("allow_errors")
+    )
+    everywhere += ["skip-execution"] * (settings.get("execution_mode") in ("off", False))
+    for fence in fences:
+        match = DIRECTIVE.fullmatch(fence.info)
+        if not match or match[1] != "code-cell":
+            continue
+        opener, lines = page[fence.rows.start], fence.lines(page)
+        count = option_lines([line.text for line in lines])
+        given, code = _cell_options(lines[:count]), lines[count:]
+        tags = [*options.tags_of(given), *everywhere]
+        if given.get("load"):
+            code = document.include(document.lesson.page.path.parent / str(given["load"]), opener)
+        while code and not code[0].text.strip():
+            code = code[1:]
+        # The argument only picks the highlighting, so a magic may have any.
+        is_magic = bool(code) and code[0].text.startswith(("%", "!"))
+        is_python = options.is_python(match[2]) or match[2] in ("", "none", "text") or is_magic
+        if not fence.closed or any(line.text.startswith(fence.markup + "{") for line in code):
+            message = "this cell is never closed"
+            document.report("bad-fence", opener, message, f"end it with {fence.markup}")
+        elif not is_python and "skip-execution" not in tags:
+            options.refuse_language(document, opener, match[2])
+        yield fence, code, tags
+
+
+def _cell_options(lines: list[Line]) -> dict[str, Any]:
+    if lines and lines[0].text.strip() == "---":
+        return options.read_yaml(lines[1:-1], "the cell's options")
+    bare = [
+        line.cut(line.text.index(":") + 1) if line.text.lstrip()[:1] == ":" else line
+        for line in lines
+    ]
+    # A caption need not be valid YAML, and only these two decide what runs.
+    given, _ = directives.leading_options([line.text for line in lines if line.text.strip()])
+    wanted = [line for line in bare if line.text.startswith(("tags:", "load:"))]
+    is_wrapped = "\n" in given.get("tags", "")
+    return options.read_yaml(bare if is_wrapped else wanted, "the cell's options")
+
+
+def _jupytext_cells(
+    document: Document, page: list[Line], fences: Sequence[Verbatim]
+) -> Iterator[Cell]:
+    from site_code.parse.formats.percent import cell_metadata, in_language, is_active
+
+    in_region = False
+    for fence in fences:
+        opener = page[fence.rows.start]
+        if region := _REGION.match(opener.text):
+            in_region = not region[1]
+        language, _, rest = fence.info.strip().partition(" ")
+        is_cell = language in ("python", "python3", "ipython", "ipython3", "bash", "sh", "R")
+        if in_region or fence.prefix or fence.markup[:1] != "`" or not is_cell or "exec=" in rest:
+            continue
+        metadata = cell_metadata(rest)
+        if not is_active(metadata) or ".noeval" in metadata:
+            continue
+        if not fence.closed:
+            message = "this cell is never closed"
+            document.report("bad-fence", opener, message, f"end it with {fence.markup}")
+        code = in_language(language, opener, fence.lines(page))
+        yield fence, code, options.tags_of(metadata)
+
+
+def _test(source: Source, found: Verbatim) -> Test | None:
+    """What doctest or Sphinx would run of a fence, of indented code or of a comment."""
+    lines: Sequence[Span] = found.spans(source)
+    texts = [source.text[start:end] for start, end in lines]
+    language = "".join(found.info.split()[:1])
+    if match := DIRECTIVE.fullmatch(found.info):
+        count = option_lines(texts)
+        if match[1] in directives.TESTS:
+            given, _ = directives.leading_options(texts[:count])
+            filled = [row for row in range(count, len(texts)) if texts[row].strip()]
+            body = lines[filled[0] : filled[-1] + 1] if filled else ()
+            return Test(body, match[1], match[2], tuple(given.items()))
+        language = match[2] if match[1] in directives.CODE else match[1]
+    if not found.markup and texts and texts[0].lstrip().startswith("<"):
+        lines = lines[:-1]  # The end of the comment or the element is no output.
+    if "exec" in read_header(found.info, ()).options or not may_hold_session(language):
+        return None
+    return Test(lines) if options.is_python(language) or is_session(source, lines) else None

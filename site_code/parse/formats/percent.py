@@ -1,0 +1,120 @@
+"""A notebook in jupytext's percent format: a script whose cells open with `# %%`."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from site_code.parse.formats import options
+from site_code.parse.formats.cells import add_cell
+from site_code.parse.formats.document import Document
+from site_code.parse.formats.gallery import rows_in_strings
+from site_code.parse.source import Line
+
+CELL = re.compile(r"\s*#\s*(?:%%+(?:\s(.*))?|<codecell>\s*|In\[[0-9 ]*\]:?\s*)")  # # %% [markdown]
+_KIND = re.compile(r"\[(markdown|md|raw)\]")
+_QUOTES = re.compile(r"""[rR]?("{3}|'{3})""")  # r"""
+_COMMENT = re.compile(r"(?:# ?)?")
+
+
+def read_percent(document: Document) -> None:
+    lines = document.lines
+    quoted = rows_in_strings([line.text for line in lines])
+    marks = {
+        row: match[1] or ""
+        for row, line in enumerate(lines)
+        if row not in quoted and (match := CELL.fullmatch(line.text))
+    }
+    starts = [*marks, len(lines)]
+    metadata, top = _header(document, lines[: starts[0]])
+    if any(line.text.strip()[:1] not in ("", "#") for line in top):
+        add_cell(document, _with_magics(_trimmed(top), metadata))
+    for (start, title), end in zip(marks.items(), starts[1:], strict=True):
+        cell, kind = _trimmed(lines[start + 1 : end]), _KIND.search(title)
+        given = cell_metadata(_KIND.sub("", title))
+        name = kind[1] if kind else given.get("cell_type", "code")
+        if not cell or name == "raw":
+            continue
+        if name != "code":
+            document.add_prose(document.snippets.expand(_markdown(cell), last=False))
+        elif is_active(given):
+            language = str(given.get("language", "python"))
+            is_commented = not options.is_python(language) or "active" in given
+            code = list(map(_uncommented, cell)) if is_commented else _with_magics(cell, metadata)
+            code = in_language(f"{language} {given.get('magic_args', '')}", lines[start], code)
+            add_cell(document, code, options.tags_of(given), alt=str(given.get("alt") or ""))
+    document.add_prose(document.snippets.expand([Line("", document.file, [0])], last=True))
+
+
+def cell_metadata(text: str) -> dict[str, Any]:
+    """What follows a cell's marker, such as `A title tags=["a"]`, as jupytext reads it."""
+    if not any(sign in text for sign in "={."):
+        return {}
+    from jupytext.cell_metadata import text_to_metadata
+
+    return dict(text_to_metadata(text, allow_title=True)[1])
+
+
+def is_active(metadata: Mapping[str, Any]) -> bool:
+    """Whether a cell is code in the notebook, and not only in another of its forms."""
+    forms = [tag for tag in options.tags_of(metadata) if tag.startswith("active-")]
+    forms += [str(metadata["active"])] if "active" in metadata else []
+    is_frozen = options.section(metadata, "run_control").get("frozen")
+    return not is_frozen and all("ipynb" in each for each in forms)
+
+
+def in_language(language: str, opener: Line, code: list[Line]) -> list[Line]:
+    """A cell in another language has that language's magic in the notebook."""
+    return (
+        code if options.is_python(language) else [options.retyped(opener, f"%%{language}"), *code]
+    )
+
+
+def _header(document: Document, top: list[Line]) -> tuple[dict[str, Any], list[Line]]:
+    """The notebook's metadata, and the rest of what stands above the first cell."""
+    rules = [row for row, line in enumerate(top) if line.text.rstrip() == "# ---"]
+    if len(rules) < 2 or not all(line.text[:1] in ("", "#") for line in top[: rules[1]]):
+        return {}, top
+    header = list(map(_uncommented, top[rules[0] + 1 : rules[1]]))
+    metadata = options.read_yaml(header, "the header")
+    metadata |= options.section(metadata, "jupyter")
+    options.configure(document, metadata, header)
+    options.require_python(metadata, header)
+    return metadata, top[rules[1] + 1 :]
+
+
+def _trimmed(lines: Sequence[Line]) -> list[Line]:
+    filled = [row for row, line in enumerate(lines) if line.text.strip()]
+    return list(lines[filled[0] : filled[-1] + 1]) if filled else []
+
+
+def _uncommented(line: Line) -> Line:
+    match = _COMMENT.match(line.text)
+    return line.cut(match.end() if match else 0)
+
+
+def _markdown(cell: list[Line]) -> list[Line]:
+    opening = _QUOTES.match(cell[0].text)
+    if not opening or not cell[-1].text.rstrip().endswith(opening[1]):
+        return list(map(_uncommented, cell))
+    cell = [cell[0].cut(opening.end()), *cell[1:]]
+    return [*cell[:-1], cell[-1].cut(0, max(cell[-1].text.rfind(opening[1]), 0))]
+
+
+def _with_magics(cell: list[Line], metadata: Mapping[str, Any]) -> list[Line]:
+    """`cell`, with the magics that jupytext has commented out in force again."""
+    settings = options.section(metadata, "jupytext")
+    comments = [line.text.strip() for line in cell if line.text.lstrip().startswith("#")]
+    # In a file that jupytext did not write, `# copy the data` is a comment and not a command.
+    if not (comments if settings else any("%" in each or "!" in each for each in comments)):
+        return cell
+    from jupytext.magics import uncomment_magic
+
+    texts = [line.text for line in cell]
+    uncomment_magic(texts, "python", settings.get("comment_magics", True), explicitly_code=False)
+    result = []
+    for line, text in zip(cell, texts, strict=True):
+        if text != line.text and (settings or "%" in text or "!" in text):
+            at, cut = line.text.index("#"), len(line.text) - len(text)
+            line = line._replace(text=text, offsets=[*line.offsets[:at], *line.offsets[at + cut :]])
+        result.append(line)
+    return result

@@ -1,0 +1,94 @@
+"""A reST page: `>>>` sessions wherever doctest finds them, and Sphinx's test directives."""
+
+from collections.abc import Iterator
+
+from site_code.parse.dialects import directives
+from site_code.parse.dialects.base import Dialect
+from site_code.parse.dialects.rest import RestProse
+from site_code.parse.examples import is_session
+from site_code.parse.formats.base import Format
+from site_code.parse.formats.document import Document
+from site_code.parse.formats.sphinx_tests import Test, blocks_of_tests
+from site_code.parse.headers import may_hold_session
+from site_code.parse.source import Source, Span
+
+
+class Rest(Format):
+    in_a_site = "copied"
+
+    def read(self, document: Document) -> None:
+        document.add_prose(document.lines)
+        source = Source(document.file, document.added, document.cells)
+        tests = list(_tests(document, source))
+        if not document.lesson.settings.doctest:
+            tests = [test for test in tests if test.name]
+        document.lesson.blocks += blocks_of_tests(source, tests, document.lesson.page.path)
+
+    def dialect(self, document: Document) -> Dialect:
+        return RestProse()
+
+
+def _tests(document: Document, source: Source) -> Iterator[Test]:
+    from docutils import nodes
+
+    from site_code.parse.dialects.rest_tree import Directive, parse
+
+    tree, done = parse(source.text), 0
+    for message in tree.findall(nodes.system_message):
+        if (text := message.children[0].astext()).startswith("Malformed table"):
+            line = source.lines[min(message.get("line") or 1, len(source.lines)) - 1]
+            reason = " ".join(text.split()[2:]).rstrip(".") or "its borders do not line up"
+            document.report("bad-page", line, f"this table cannot be read: {reason}")
+    for node in tree.findall(Directive):
+        name, row = node["name"], node["row"]
+        if name not in (*directives.TESTS, *directives.CODE, "raw", "ipython") or row < done:
+            continue
+        head = source.lines[min(row, len(source.lines) - 1)]
+        if f"{name}::" not in head.text.lower().replace(" ::", "::") or head.text.endswith("|"):
+            if name in directives.TESTS:
+                message = f"this `{name}` would not be run: it is in a table"
+                document.report("bad-fence", head, message, "use a `list-table`, or move it out")
+            continue
+        rows = _content(source, row)
+        options, count = directives.leading_options([source.lines[each].text for each in rows])
+        body = _dedented(source, rows[count:])
+        yield from _outside(source, range(done, row))
+        if name in directives.TESTS:
+            yield Test(body, name, node["argument"], tuple(options.items()))
+        elif name in directives.CODE and may_hold_session(node["argument"]):
+            yield from [Test(body)] * is_session(source, body)
+        done = rows.stop
+    yield from _outside(source, range(done, len(source.lines)))
+
+
+def _outside(source: Source, rows: range) -> Iterator[Test]:
+    yield Test([source.span(range(row, row + 1)) for row in rows])
+
+
+def _depth(text: str) -> int:
+    return len(text[: len(text) - len(text.lstrip())].expandtabs())
+
+
+def _content(source: Source, row: int) -> range:
+    """The rows that are indented under the directive at `row`."""
+    depth, end = len(source.lines[row].text.partition("..")[0].expandtabs()), row + 1
+    while end < len(source.lines):
+        if (text := source.lines[end].text).strip() and _depth(text) <= depth:
+            break
+        end += 1
+    return range(row + 1, end)
+
+
+def _dedented(source: Source, rows: range) -> list[Span]:
+    """The lines at `rows`, without their common indentation and the blank ones around them."""
+    filled = [row for row in rows if source.lines[row].text.strip()]
+    if not filled:
+        return []
+    depth = min(_depth(source.lines[row].text) for row in filled)
+    spans = []
+    for row in range(filled[0], filled[-1] + 1):
+        text, cut = source.lines[row].text, 0
+        while cut < len(text) and len(text[:cut].expandtabs()) < depth:
+            cut += 1
+        spans.append(Span(source.starts[row] + cut, source.starts[row] + len(text)))
+    return spans

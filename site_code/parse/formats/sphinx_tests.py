@@ -1,0 +1,116 @@
+"""The directives of `sphinx.ext.doctest` as blocks, whether reST or MyST spells them."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from site_code.parse.blocks import SKIPPED, Block, Expected, parse_python
+from site_code.parse.examples import examples, flags_in
+from site_code.parse.source import Source, Span
+
+_DEFAULT_FLAGS = {"IGNORE_EXCEPTION_DETAIL": True}  # Sphinx's, beside ELLIPSIS.
+_VERSION = re.compile(r"(~=|[=!<>]=|[<>])=?\s*(\d+(?:\.\d+)*)")  # >= 3.12
+
+
+@dataclass(frozen=True)
+class Test:
+    """A directive. With no `name`, lines outside any, which may hold sessions."""
+
+    lines: Sequence[Span]
+    name: str = ""
+    argument: str = ""
+    options: tuple[tuple[str, str], ...] = ()
+
+    def option(self, name: str) -> str:
+        return " ".join(dict(self.options).get(name, "").split())
+
+    @property
+    def groups(self) -> list[str]:
+        return [each.strip() or "default" for each in self.argument.split(",")]
+
+
+def blocks_of_tests(source: Source, tests: Sequence[Test], page: Path) -> list[Block]:
+    """Each group is a session, with its setup before its first test and its cleanup at the end."""
+    named = dict.fromkeys(group for test in tests for group in test.groups if group != "*")
+    blocks: list[Block] = []
+    for group in named or ["default"]:
+        own = [test for test in tests if {group, "*"} & {*test.groups}]
+        if not (middle := list(_tests(source, own))):
+            continue
+        start, end = middle[0].span.start, len(source.text)
+        setups, cleanups = (
+            [
+                _if_wanted(_script(source, test), test)
+                for test in own
+                if test.name == name and test.lines
+            ]
+            for name in ("testsetup", "testcleanup")
+        )
+        if code := _global_setup(page):
+            setups.insert(0, replace(_script(source, Test(middle[0].code_lines[:1])), code=code))
+        ordered = [replace(each, span=Span(start, start)) for each in setups] + middle
+        ordered += [replace(each, span=Span(end, end)) for each in cleanups]
+        options = {} if group == "default" else {"session": group}
+        blocks += [replace(each, options=options) for each in ordered]
+    return blocks
+
+
+def _tests(source: Source, tests: Sequence[Test]) -> Iterator[Block]:
+    for index, test in enumerate(tests):
+        if test.name in ("", "doctest"):
+            flags = _DEFAULT_FLAGS | flags_in(test.option("options")) if test.name else {}
+            yield from (_if_wanted(each, test) for each in examples(source, test.lines, flags))
+        elif test.name == "testcode" and test.lines:
+            later = (each for each in tests[index + 1 :] if each.name in ("testcode", "testoutput"))
+            output = next(later, None)
+            output = output if output and output.name == "testoutput" else Test(())
+            expected = Expected(
+                text="".join(f"{source.text[start:end]}\n" for start, end in output.lines),
+                lines=tuple(output.lines),
+                flags=_DEFAULT_FLAGS | flags_in(output.option("options")),
+                stands_apart=True,
+            )
+            if not expected.flags.get("SKIP"):
+                may_raise = expected.exception is not None
+                block = replace(_script(source, test), expected=expected, may_raise=may_raise)
+                yield _if_wanted(block, test, output)
+
+
+def _script(source: Source, test: Test) -> Block:
+    code = "\n".join(source.text[start:end] for start, end in test.lines)
+    span = Span(test.lines[0].start, test.lines[-1].end)
+    # Sphinx shows only what is printed, and a block would show its last value too.
+    return Block("python", {}, span, "", code, f"{code}\npass", tuple(test.lines))
+
+
+def _if_wanted(block: Block, *tests: Test) -> Block:
+    """`block`, made to run only if no `skipif` or `pyversion` speaks against it when it is due."""
+    reasons = [f"({test.option('skipif')})" for test in tests if test.option("skipif")]
+    for operator, version in _VERSION.findall(tests[0].option("pyversion")):
+        parts = tuple(map(int, version.split(".")))
+        here = "__import__('sys').version_info"
+        if operator == "~=":
+            reasons.append(f"{here}[:{len(parts) - 1}] != {parts[:-1]}")
+        wanted = (*parts, 0, 0)[:3]
+        reasons.append(f"not {here}[:3] {operator.replace('~', '>')} {wanted}")
+    if not reasons:
+        return block
+    mode = "single" if block.mode == "example" else "exec"
+    run = f"exec(compile({block.code + chr(10)!r}, '<test>', {mode!r}))"
+    return replace(block, code=f"print({SKIPPED!r}) if {' or '.join(reasons)} else {run}")
+
+
+def _global_setup(page: Path) -> str:
+    """`doctest_global_setup` of the nearest conf.py, if it is written there as a plain string."""
+    file = next(filter(Path.is_file, (folder / "conf.py" for folder in page.parents)), None)
+    try:
+        statements = parse_python(file.read_text(encoding="utf-8-sig")).body if file else []
+    except (OSError, SyntaxError, ValueError):
+        return ""
+    for statement in reversed(statements):
+        match statement:
+            case ast.Assign([ast.Name("doctest_global_setup")], ast.Constant(str(code))):
+                return f"{code}\npass"
+    return ""
