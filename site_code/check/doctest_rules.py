@@ -4,7 +4,7 @@ import configparser
 import doctest
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ _PYTEST_SETTINGS = {
     "setup.cfg": "tool:pytest",
 }
 _FLOAT = re.compile(r"[+-]?(?:(?:\d*\.\d+|\d+\.)(?:[eE][+-]?\d{1,4})?|\d+[eE][+-]?\d{1,4})")  # 3.14
+_ANY_ADDRESS = re.compile(r" at (?:0x)?\.\.\.(?=>)")  # <Bird object at 0x...>
 _PREFIXES = {"ALLOW_UNICODE": "[uU]", "ALLOW_BYTES": "[bB]"}
 
 
@@ -49,13 +50,17 @@ def _settings(file: Path, heading: str) -> Mapping[str, Any] | None:
 
 def output_agrees(written: str, live: str, flags: Mapping[str, bool]) -> bool:
     """Spaces at the end of a line do not count, and neither do tabs against spaces."""
+    if flags.get("IGNORE_OUTPUT"):
+        return True
     written, live = _plain(written), _plain(live)
+    if " at " not in live:  # The run takes addresses out of what it displays.
+        written = _ANY_ADDRESS.sub("", written)
     for flag, letter in _PREFIXES.items():
         if flags.get(flag):
             prefix = re.compile(rf"(?<!\w){letter}(?=[rR]?['\"])")  # The b of b'text'.
             written, live = prefix.sub("", written), prefix.sub("", live)
     bits = sum(doctest.OPTIONFLAGS_BY_NAME.get(name, 0) for name, is_on in flags.items() if is_on)
-    near = [_as_precise(written, live)] if flags.get("NUMBER") or flags.get("FLOAT_CMP") else []
+    near = [_respelt(written, live, rule) for name, rule in _NEAR.items() if flags.get(name)]
     return any(doctest.OutputChecker().check_output(written, each, bits) for each in [live, *near])
 
 
@@ -64,17 +69,27 @@ def _plain(text: str) -> str:
     return "".join(f"{line.rstrip().expandtabs()}\n" for line in lines)
 
 
-def _as_precise(written: str, live: str) -> str:
-    """`live`, with each float spelt as in `written` if it is within one of the last digit there."""
+def _within_last_digit(written: Decimal, live: Decimal) -> bool:
+    return abs(written - live) <= Decimal(1).scaleb(int(written.as_tuple().exponent))
+
+
+def _is_close(written: Decimal, live: Decimal) -> bool:
+    return abs(written - live) <= Decimal("1e-8") + Decimal("1e-5") * abs(live)
+
+
+_NEAR = {"NUMBER": _within_last_digit, "FLOAT_CMP": _is_close}  # pytest's, and doctestplus's.
+
+
+def _respelt(written: str, live: str, is_near: Callable[[Decimal, Decimal], bool]) -> str:
+    """`live`, with each float spelt as the one in `written` if it is near enough to that."""
     wanted = _FLOAT.findall(written)
     if len(wanted) != len(_FLOAT.findall(live)):
         return live
     spellings = iter(wanted)
 
     def respelt(match: re.Match[str]) -> str:
-        number = Decimal(spelling := next(spellings))
-        step = Decimal(1).scaleb(int(number.as_tuple().exponent))
-        return str(spelling) if abs(number - Decimal(match[0])) <= step else match[0]
+        spelling: str = next(spellings)
+        return spelling if is_near(Decimal(spelling), Decimal(match[0])) else match[0]
 
     return _FLOAT.sub(respelt, live)
 

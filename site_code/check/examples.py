@@ -17,7 +17,9 @@ _UNSAFE = {
     "would be read as a prompt": re.compile(r"(?m)^\s*>>>|\A\.\.\.(?:\s|$)"),
     "would be read as markup": re.compile(r"(?m)^\s*(?:```|~~~|:::)|<!--|-->|</pre|<BLANKLINE>"),
     "has control characters": re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]"),
-    "names a memory address, for which you can write `...`": re.compile(r" at 0x[0-9a-fA-F]{6}"),
+    "names a memory address, for which you can write `...`": re.compile(
+        r" at 0x[0-9a-fA-F]{6}| object>"
+    ),
 }
 
 
@@ -117,6 +119,8 @@ def _fix(
         raise Unmendable("the output is not on lines of the page's own file")
     start = file.line_starts[row - 1]
     margin = file.text[start : start + width - 1]
+    if margin.strip(" \t>#"):
+        raise Unmendable("the example does not start on a line of its own")
     found = NEWLINE.search(file.text, start) or NEWLINE.search(file.text)
     line_end = found[0] if found else "\n"
     blank = margin.rstrip() if expected.stands_apart else f"{margin}<BLANKLINE>"

@@ -28,6 +28,11 @@ class Expected:
     stands_apart: bool = False  # In a directive of its own, where a blank line does not end it.
 
     @property
+    def is_skipped(self) -> bool:
+        """REMOTE_DATA is pytest-doctestplus's, which by default leaves such an example out."""
+        return any(self.flags.get(name) for name in ("SKIP", "REMOTE_DATA"))
+
+    @property
     def exception(self) -> str | None:
         """The exception's name and message, if the output is a traceback."""
         match = _TRACEBACK.match(self.text)

@@ -32,7 +32,7 @@ def examples(
     """The statements among `lines` that doctest would run. `flags` hold for all of them."""
     for block in _statements(source, lines, flags):
         has_code = any(line.strip()[:1] not in ("", "#") for line in block.code.split("\n"))
-        if has_code and block.expected and not block.expected.flags.get("SKIP"):
+        if has_code and block.expected and not block.expected.is_skipped:
             yield block
 
 

@@ -164,7 +164,7 @@ def _opened(state: StateCore, tokens: Sequence[Token]) -> Iterator[Token]:
         body = "\n".join(lines[skipped:])
         if name == "math" or token.info.strip() == "math":
             yield _html(formula_html(argument + body, is_display=True))
-        elif _holds_prose(name) if name else token.type == "colon_fence":
+        elif _holds_prose(name) if name[:1].isalpha() else token.type == "colon_fence":
             yield from _paragraph(argument if name in directives.TITLED else "")
             inner: list[Token] = []
             body = directives.fields_apart(body) if name == "csv-table" else body
@@ -178,6 +178,6 @@ def _opened(state: StateCore, tokens: Sequence[Token]) -> Iterator[Token]:
 
 
 def _holds_prose(name: str) -> bool:
-    """R Markdown's `{r}` and Pandoc's `{.python}` only look like directives."""
+    """R Markdown's `{r}` only looks like a directive."""
     languages = ("python", "python3", "ipython", "ipython3", "r", "julia", "bash", "sh", "sql")
-    return name not in directives.NOT_PROSE and name.lower() not in languages and name[0] != "."
+    return name not in directives.NOT_PROSE and name.lower() not in languages

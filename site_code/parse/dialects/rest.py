@@ -14,6 +14,7 @@ _NAMES = re.compile(  # docutils allows only letters and digits in these.
     r"\[[^\[\]\s]++\]_"  # [1]_
     r"|(?m:^)[ \t]*+\.\. (?:\[[^\[\]\s]++\]|[\w:.-]+::)"  # .. [1] and .. grid-2::
     r"|(?<![\w.-])[\w.-]+_(?!\w)"  # rfc-2822_
+    r"|\b(?:https?|ftp)://[^\s<>`]++"  # https://example.org/22
     r"|(?<!\w):[\w:.-]+:(?=`)"  # :two-part:`role`
 )
 _TAGGED = re.compile(f"{PLACE}.")
@@ -57,7 +58,7 @@ class RestProse:
 
         text = _STAND_IN.sub("\ufffd", text.replace(f" {BY_HAND}", ""))
         text = _NAMES.sub(lambda match: re.sub(PLACE, "", match[0]), text)
-        tree = parse(_TAGGED.sub(stand_in, text))
+        tree: Any = parse(_TAGGED.sub(stand_in, text))
         shown = [node for node in tree.children if node.tagname not in ("comment", "target")]
         if shown and shown[0].tagname == "field_list":  # The page's metadata.
             del shown[0]

@@ -7,11 +7,13 @@ from typing import Any
 
 from docutils import frontend, nodes, utils
 from docutils.parsers import rst
+from docutils.parsers.rst import directives as directive_registry
 from docutils.parsers.rst import roles
 from docutils.statemachine import StringList
 
 from site_code.parse.dialects import directives
 
+_VERSIONS = ("versionadded", "versionchanged", "versionremoved", "deprecated")
 _NO_LINE_END = re.compile("[\x1c-\x1e\x85\u2028\u2029]")  # docutils would start a line at these.
 
 
@@ -37,7 +39,7 @@ class _AnyDirective(rst.Directive):
         # An argument goes on to the first option or blank line, unless it is the text's start.
         head = 0
         while argument and lines[head:] and lines[head].strip():
-            if head and directives.leading_options(lines[head : head + 1])[1]:
+            if head and (name in _VERSIONS or directives.leading_options([lines[head]])[1]):
                 break
             head += 1
         options = directives.leading_options(lines[head:])[1] if second.strip() else 0
@@ -62,7 +64,7 @@ def _any_role(name: str, raw: str, text: str, *_: Any) -> tuple[list[nodes.Node]
 @contextmanager
 def _everything_known() -> Iterator[None]:
     """docutils has one registry for a process, so Sphinx too replaces these functions."""
-    registry: Any = rst.directives
+    registry: Any = directive_registry
     role_registry: Any = roles
     saved = registry.directive, role_registry.role
     registry.directive = lambda *_: (_AnyDirective, [])

@@ -16,7 +16,7 @@ class _Loader(yaml.SafeLoader):
     """It takes a tag of another tool's, such as Quarto's `!expr`, for an empty value."""
 
 
-_Loader.add_multi_constructor("!", lambda *_: None)  # type: ignore[no-untyped-call]
+_Loader.add_multi_constructor("!", lambda *_: None)
 
 
 def read_yaml(lines: Sequence[Line], what: str) -> dict[str, Any]:

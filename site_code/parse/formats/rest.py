@@ -12,6 +12,8 @@ from site_code.parse.formats.sphinx_tests import Test, blocks_of_tests
 from site_code.parse.headers import may_hold_session
 from site_code.parse.source import Source, Span
 
+_NOT_RUN = ("raw", "ipython", "doctest-skip", "doctest-remote-data")
+
 
 class Rest(Format):
     in_a_site = "copied"
@@ -34,14 +36,14 @@ def _tests(document: Document, source: Source) -> Iterator[Test]:
     from site_code.parse.dialects.rest_tree import Directive, parse
 
     tree, done = parse(source.text), 0
-    for message in tree.findall(nodes.system_message):
-        if (text := message.children[0].astext()).startswith("Malformed table"):
-            line = source.lines[min(message.get("line") or 1, len(source.lines)) - 1]
+    for error in tree.findall(nodes.system_message):
+        if (text := error.children[0].astext()).startswith("Malformed table"):
+            line = source.lines[min(error.get("line") or 1, len(source.lines)) - 1]
             reason = " ".join(text.split()[2:]).rstrip(".") or "its borders do not line up"
             document.report("bad-page", line, f"this table cannot be read: {reason}")
     for node in tree.findall(Directive):
         name, row = node["name"], node["row"]
-        if name not in (*directives.TESTS, *directives.CODE, "raw", "ipython") or row < done:
+        if name not in (*directives.TESTS, *directives.CODE, *_NOT_RUN) or row < done:
             continue
         head = source.lines[min(row, len(source.lines) - 1)]
         if f"{name}::" not in head.text.lower().replace(" ::", "::") or head.text.endswith("|"):
@@ -53,7 +55,9 @@ def _tests(document: Document, source: Source) -> Iterator[Test]:
         options, count = directives.leading_options([source.lines[each].text for each in rows])
         body = _dedented(source, rows[count:])
         yield from _outside(source, range(done, row))
-        if name in directives.TESTS:
+        if name in ("testsetup", "testcleanup") and is_session(source, body):
+            yield Test(body)  # As pytest-doctestplus writes them.
+        elif name in directives.TESTS:
             yield Test(body, name, node["argument"], tuple(options.items()))
         elif name in directives.CODE and may_hold_session(node["argument"]):
             yield from [Test(body)] * is_session(source, body)

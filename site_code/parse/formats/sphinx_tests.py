@@ -72,7 +72,7 @@ def _tests(source: Source, tests: Sequence[Test]) -> Iterator[Block]:
                 flags=_DEFAULT_FLAGS | flags_in(output.option("options")),
                 stands_apart=True,
             )
-            if not expected.flags.get("SKIP"):
+            if not expected.is_skipped:
                 may_raise = expected.exception is not None
                 block = replace(_script(source, test), expected=expected, may_raise=may_raise)
                 yield _if_wanted(block, test, output)
