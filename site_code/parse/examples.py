@@ -8,6 +8,7 @@ from site_code.parse.blocks import Block, Expected, parse_python
 from site_code.parse.source import Source, Span
 
 _PROMPT = re.compile(r"([ \t]*)>>>(?:[ \t]|$)")
+_DOCSTRING = re.compile(r"""\s+[rR]?("{3}|'{3})(?:(?!\1).)*""")  # An opening with no end.
 _DIRECTIVE = re.compile(r"#\s*doctest:\s*([^\n'\"]*)$", re.MULTILINE)  # # doctest: +SKIP
 _FLAG = re.compile(r"([+-])(\w+)")  # +ELLIPSIS
 
@@ -43,6 +44,7 @@ def _statements(
     while row < len(lines):
         first, row = lines[row], row + 1
         if not (prompt := _PROMPT.match(text, *first)):
+            row = _past_docstring(text, lines, row - 1)
             continue
         indent, code = prompt[1], [Span(prompt.end(), first.end)]
         more = re.compile(rf"{indent}\.\.\.(?:[ \t]|$)")
@@ -72,6 +74,15 @@ def _statements(
             may_raise=expected.exception is not None,
             expected=expected,
         )
+
+
+def _past_docstring(text: str, lines: Sequence[Span], row: int) -> int:
+    """The next row to read. The examples of a function that is only shown are not the page's."""
+    opening = _DOCSTRING.fullmatch(text, *lines[row])
+    if opening and row and text[slice(*lines[row - 1])].rstrip().endswith(":"):
+        ends = (end for end in range(row + 1, len(lines)) if opening[1] in text[slice(*lines[end])])
+        return next(ends, row) + 1
+    return row + 1
 
 
 def _output(text: str, line: Span, indent: str) -> Span | None:

@@ -30,7 +30,7 @@ _TEXT_ROLES = "emphasis strong title-reference title t dfn abbr u underline del 
 _ELEMENTS = {"sub": "sub", "subscript": "sub", "sup": "sup", "superscript": "sup"}
 _ELEMENTS |= {"code": "code", "literal": "code"} | dict.fromkeys(_TEXT_ROLES, "span")
 _TITLE = re.compile(r"(.*\S)\s*<[^<>]*>", re.DOTALL)  # the 3 rules <sec-12>
-_OPTION = re.compile(r"\s*:([^\s:`][^:`]*):(?:\s+(.*))?")  # :width: 300px
+_OPTION = re.compile(r"\s*:([^\s:`][^:`]*):([\s\[].*)?")  # :width: 300px
 _FIELD_END = re.compile(r'("[^"]*")|,')  # The first comma of 1,"2,000"
 
 # Stands for words that another tool fills in, so that those around it are not read as neighbours.

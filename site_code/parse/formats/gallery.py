@@ -11,6 +11,7 @@ from site_code.parse.formats.document import Document
 from site_code.parse.source import Line
 
 _SECTION = re.compile(r"#{20,}.*|# ?%%.*")  # A line of hashes, or # %%
+_SETTING = re.compile(r"#\s*sphinx_gallery_")  # # sphinx_gallery_thumbnail_number = 2
 _OPENING = re.compile(r"""[rRuU]?("{3}|'{3})""")  # r"""
 _TITLE = re.compile(  # Birds, with ===== under it. Labels and an overline may come first.
     r"\s*(?:\.\. .*\n\s*)*(?:([^\w\s])\1{2,}\s*\n)?.*\w.*\n\s*([^\w\s])\2{2,}[ \t]*(?:\n|$)"
@@ -26,12 +27,14 @@ def is_example(lines: Sequence[str]) -> bool:
         return False
     if any(line.startswith(("# %%", "#%%")) for line in lines):
         return True
+    has_sections = any(map(_SECTION.fullmatch, lines))
     try:
         statements = parse_python("\n".join(lines)).body
     except (SyntaxError, ValueError, RecursionError):
-        return any(map(_SECTION.fullmatch, lines))
+        return has_sections
     return any(
         isinstance(each, ast.For | ast.With)
+        or (has_sections and isinstance(each, ast.If) and "__main__" in ast.dump(each.test))
         or (isinstance(each, ast.Expr) and isinstance(each.value, ast.Call))
         for each in statements
     )
@@ -78,7 +81,9 @@ def read_example(document: Document) -> None:
         ):
             row += 1
         _add_code(document, lines[done:start])
-        if prose := [line.cut(1) for line in lines[start + 1 : row]]:
+        if prose := [
+            line.cut(1) for line in lines[start + 1 : row] if not _SETTING.match(line.text)
+        ]:
             document.add_prose(_dedented(prose))
         done = row
     _add_code(document, lines[done:])

@@ -17,13 +17,16 @@ from site_code.parse.formats.front_matter import refuse_markers
 from site_code.parse.source import Line
 
 # Quarto finds cells line by line, before it reads the Markdown around them.
-_FENCE = re.compile(r"(?P<prefix>\s*)(?P<markup>`{3,}|~{3,})\s*(?P<info>[^`]*?)\s*")  # ```text
+_FENCE = re.compile(
+    r"(?P<prefix>\s*)(?P<item>[-*+] +|\d+[.)] +)?(?P<markup>`{3,}|~{3,})\s*(?P<info>[^`]*?)\s*"
+)  # ```text
 _CELL = re.compile(r"\{([A-Za-z][\w-]*)(?:[ ,](.*))?\}")  # {python} or {r, eval=FALSE}
 _OLD_OPTION = re.compile(r"(\w+)\s*=\s*([TtFf])")  # eval=FALSE
 _OPTION = re.compile(r"\s*(?:#|//|--|%%) ?\| ?")  # #| eval: false
 _INCLUDE = re.compile(
     r"""\s*\{\{<\s*include\s+["']?(.+?)["']?\s*>\}\}\s*"""
 )  # {{< include _a.qmd >}}
+_OJS_DEFINE = "def ojs_define(**values): pass"  # Quarto's passes them on to the browser.
 _RENDER_ONLY = ("mermaid", "dot", "ojs", "tikz")
 _TAGS = {"eval": "skip-execution", "include": "remove-cell"}  # What each means when it is false.
 _TAGS |= {"echo": "remove-input", "output": "remove-output"}
@@ -101,7 +104,7 @@ def _read_body(document: Document, lines: list[Line], defaults: Mapping[str, Any
         end = next(ends, None)
         inside = lines[row:end]
         swallows = any(line.text.lstrip().startswith(markup + "{") for line in inside)
-        if not cell or cell[1] in _RENDER_ONLY or markup[0] == "~":
+        if not cell or cell[1] in _RENDER_ONLY or markup[0] == "~" or fence["item"]:
             if swallows:
                 message = "this fence is never closed, so the cell after it would not be run"
                 document.report("bad-fence", opener, message, f"end it with {markup}")
@@ -143,6 +146,8 @@ def _add(
     if "skip-execution" in tags or not code:
         return
     if language.lower() == "python":
+        if any("ojs_define(" in line.text for line in code):
+            add_cell(document, [options.retyped(opener, _OJS_DEFINE)], ["remove-cell"])
         add_cell(document, code, tags)
     else:
         options.refuse_language(document, opener, language)

@@ -95,6 +95,7 @@ def test_a_fence_that_would_not_run_is_refused(folder, text):
         "<!--\n" + block("launch()") + "-->",
         '```pycon exec="off"\n>>> launch()\n```',
         "```text\n>>> Tell me a story\n```",
+        '```python\ndef launch():\n    """Go.\n\n    >>> launch()\n    """\n```',
         "```haskell\n>>> launch\n```",
         cell(":tags: [skip-execution]\nlaunch()"),
         "% A comment<!--= launch() -->\n\n{ref}`a`",

@@ -42,6 +42,14 @@ def test_what_is_only_shown_does_not_run(folder, text):
     assert folder.code("a.qmd", text) == []
 
 
+def test_a_fence_that_opens_a_list_item_hides_no_cell(folder):
+    assert folder.code("a.qmd", "- ```sh\n  ls\n  ```\n\n" + cell("x = 1")) == ["x = 1"]
+
+
+def test_values_may_be_handed_to_the_browser(folder):
+    assert folder.found("a.qmd", cell("ojs_define(x=1)") + cell("x + 1", "ojs")) == []
+
+
 def test_a_cell_overrides_the_projects_defaults(folder):
     folder.write("_quarto.yml", "execute:\n  eval: false\n")
     assert folder.code("b/a.qmd", cell("launch()") + cell("#| eval: true\nx = 1")) == ["x = 1"]

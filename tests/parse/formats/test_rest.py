@@ -44,6 +44,23 @@ def test_sessions_run_wherever_doctest_finds_them(folder):
     assert folder.code("a.rst", text) == [f"{name} = 1" for name in "abcde"]
 
 
+@pytest.mark.parametrize(
+    "around",
+    [
+        "Term\n",
+        "- An item.\n\n  - More.\n\n",
+        "A\n\n:Field: Text.\n\n",
+        ".. [1] A note.\n\n",
+        "A quote:\n\n",
+        ".. tab:: A\n    :sync: a\n\n",
+        ".. only:: html\n\n\n",
+    ],
+)
+def test_a_directive_is_found_inside_other_markup(folder, around):
+    text = f"Top\n===\n\n{around}    .. testcode::\n\n        x = 1\n"
+    assert [block.shown for block in folder.parse("a.rst", text).blocks] == ["x = 1"]
+
+
 def test_groups_have_their_own_setup_and_cleanup(folder):
     text = """
 .. testcleanup:: a

@@ -25,6 +25,7 @@ y = 55  # 66
 
 ####################################
 # At last 45.
+# sphinx_gallery_thumbnail_number = 88
 
 # 77
 '''
