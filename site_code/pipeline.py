@@ -1,9 +1,12 @@
 """Parse, run, check: the one path to a verdict, for the build and for every command."""
 
+import gc
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
+from site_code.check.pins.lock import read_lock
 from site_code.check.portability import fragile_findings
 from site_code.check.verdict import Attempt, Verdict, in_order, judge
 from site_code.parse.finding import Finding, Location
@@ -32,6 +35,18 @@ class Outcome:
         return in_order([finding for verdict in self.verdicts for finding in verdict.findings])
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Parsing makes many objects and keeps them, so the collector would only walk them in vain."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 def _unwatched(arrivals: Arrivals, count: int) -> Arrivals:
     return arrivals
 
@@ -50,11 +65,13 @@ class Pipeline:
         self.project, self.runner, self.progress = project, runner, progress
         self.fresh = os.environ.get("LESSONS_FRESH", "") not in OFF if fresh is None else fresh
         self.reader = Reader(project.root, project.settings, project.extensions)
+        self.lock = read_lock(project.root)
         self.lessons = self._read_all()
 
     def _read_all(self) -> dict[str, Lesson]:
         # Every page is read even when one is checked: others' quotes are among its steps.
-        lessons = {page.name: self.reader.read(page) for page in self.project.pages}
+        with _without_collection():
+            lessons = {page.name: self.reader.read(page) for page in self.project.pages}
         _refuse_shared_addresses(lessons.values())
         pending = list(lessons.values()) if self.project.is_lone else []
         while pending:  # No site lists the pages that a lone one may quote.
@@ -77,7 +94,7 @@ class Pipeline:
 
     def judge(self, attempt: Attempt, others: Mapping[str, Attempt]) -> Verdict:
         """The verdict on one lesson. `others` holds the lessons that it may quote, by name."""
-        return judge(attempt, others)
+        return judge(attempt, others, self.lock.get(attempt.lesson.path, ()))
 
     def take(self, lesson: Lesson) -> None:
         """Check `lesson` from now on, in the place of its page's file if it has one."""

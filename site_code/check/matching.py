@@ -24,6 +24,9 @@ _FORMAT = re.compile(r"\{[^{}]*\}|%[-+ 0#]*\d*\.?\d*[dfegs]")  # {:.3f} and %.3f
 
 
 def printed_by(block: Block, outputs: Iterable[Output]) -> str:
+    """The text that a reader sees under a block."""
+    if block.hides_output:
+        return ""
     as_html = is_on(block.options, "html") or block.options.get("result") == ""
     texts = ((each.kind, visible_text(each, as_html=as_html)) for each in outputs)
     return "".join(text if kind == "text" else f"\n{text}\n" for kind, text in texts)
@@ -86,9 +89,22 @@ class Sources:
         """`outputs` are by the block's index."""
         printed = (printed_by(lesson.blocks[index], each) for index, each in outputs.items())
         self.printed = _Values(printed, notation_of(lesson.settings.locale))
+        self._known: dict[object, bool] = {}
         self.spelt = _Values(text for block in lesson.blocks for text in spelt_by(block))
 
     def hold(self, number: Number) -> bool:
+        reading = (
+            number.text,
+            number.value,
+            number.scales,
+            number.is_rough,
+            number.is_bound and number.relation,
+        )
+        if reading not in self._known:
+            self._known[reading] = self._hold(number)
+        return self._known[reading]
+
+    def _hold(self, number: Number) -> bool:
         if number.decimal_comma:
             return False
         if number.is_bound:
