@@ -174,6 +174,7 @@ class _Inside:
 
     dialect: Dialect
     prefix: str
+    has_markers, expression, gap = True, None, ""
 
     @property
     def has_formulas(self) -> bool:

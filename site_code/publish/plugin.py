@@ -15,7 +15,12 @@ from mkdocs.structure.pages import Page as MkDocsPage
 from site_code.check.report import summary, text_report
 from site_code.parse.finding import CannotCheck
 from site_code.parse.settings import Settings
-from site_code.project.mkdocs_site import adopt_notebooks, read_settings, site_of
+from site_code.project.mkdocs_site import (
+    adopt_notebooks,
+    read_settings,
+    site_of,
+    unchecked_warnings,
+)
 from site_code.project.plugin_list import LISTED_TWICE
 from site_code.publish.dependencies import Dependencies
 from site_code.publish.mkdocs.blog import is_of_blog
@@ -97,6 +102,8 @@ class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
     @event_priority(LAST)
     def on_files(self, files: Files, /, *, config: "MkDocsConfig") -> None:
         adopt_notebooks(files, config, drafts=self.command == "serve")
+        for warning in unchecked_warnings(files, drafts=self.command == "serve"):
+            log.info("warning: %s", warning)  # At the level of a warning it would fail `--strict`.
 
     # Not sooner, because Material's blog keeps its posts excluded until it has the navigation.
     @event_priority(LAST)

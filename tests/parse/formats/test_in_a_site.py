@@ -35,9 +35,9 @@ def test_a_listed_script_is_published_as_a_lesson(course, site, plugins):
 def test_a_quarto_file_is_named_as_unchecked(course):
     course.add("# Home\n")
     course.add("```{python}\n1\n```\n", "a.qmd")
-    done = course.lessons("check")
-    assert done.status == 0
-    assert "a.qmd is copied to the site unchecked" in done.text
+    for done in (course.lessons("check"), course.build("--strict")):
+        assert done.status == 0
+        assert "a.qmd is copied to the site unchecked" in done.text
 
 
 def test_a_session_is_compared_only_if_the_site_asks(course):

@@ -107,6 +107,11 @@ def test_what_is_only_shown_does_not_run(folder, text):
     assert folder.parse("a.md", text).markers == []
 
 
+def test_a_fence_inside_a_rendered_one_runs(folder):
+    text = '````md exec="on"\n' + block("x = 2") + "````\n\nIt is 3<!--= x -->.\n"
+    assert folder.found("a.md", text) == [("wrong-number", "3<!--= x -->.")]
+
+
 def test_cells_lose_their_options_and_load_files(folder):
     folder.write("b/more.py", "z = 3")
     text = KERNEL + cell(":tags: [hide-input]\n:caption: a: b\n\nx = 1")

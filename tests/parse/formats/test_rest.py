@@ -30,6 +30,16 @@ def test_only_what_a_reader_sees_as_prose_counts(folder, text, capfd):
     assert capfd.readouterr() == ("", "")
 
 
+def test_a_pinned_number_is_fixed_in_its_place(course):
+    (course.root / "mkdocs.yml").unlink()
+    text = ">>> print(f'mean: {12.34}')\nmean: 12.34\n\n.. note::\n\n   The mean is **12.34** g.\n"
+    course.write("a.rst", text)
+    assert course.lessons("pin", "a.rst").status == 0
+    course.edit("{12.34}", "{56.78}", "a.rst")
+    assert course.lessons("fix", "a.rst").status == 0
+    assert course.read("a.rst") == text.replace("12.34", "56.78")
+
+
 def test_a_table_that_cannot_be_read_is_refused(folder):
     [finding] = folder.parse("a.rst", "+---+\n| 41 |\n+---+\n").findings
     assert finding.code == "bad-page"
