@@ -177,8 +177,11 @@ def _leave(reason: Unmendable) -> str:
 
 
 def _on_disk(lesson: Lesson, edits: list[Edit]) -> tuple[Change, ...]:
-    placed = [lesson.known_source.on_disk(edit) for edit in edits]
+    source = lesson.known_source
+    placed = [source.on_disk(edit) for edit in edits]
     if not all(placed):
+        if all(source.place(edit.start)[0].file is source.file for edit in edits):
+            raise Unmendable("the new text would not fit the markup around it")
         raise Unmendable("it is not in the page's own file, and other pages may include it")
     return tuple(edit for edit in placed if edit)
 

@@ -8,7 +8,7 @@ from typing import Any
 from site_code.parse.dialects.directives import FILLED_IN
 from site_code.parse.fences import Fence
 from site_code.parse.prose.tags import BY_HAND, PLACE
-from site_code.parse.source import Source
+from site_code.parse.source import NEWLINE, Edit, File, Source
 
 _NAMES = re.compile(  # docutils allows only letters and digits in these.
     r"\[[^\[\]\s]++\]_"  # [1]_
@@ -16,6 +16,9 @@ _NAMES = re.compile(  # docutils allows only letters and digits in these.
     r"|(?<![\w.-])[\w.-]+_(?!\w)"  # rfc-2822_
     r"|\b(?:https?|ftp)://[^\s<>`]++"  # https://example.org/22
     r"|(?<!\w):[\w:.-]+:(?=`)"  # :two-part:`role`
+)
+_TITLE = re.compile(  # Birds, and ===== under it, perhaps both in comments.
+    r"(?P<text>[^\r\n]*+)\r?\n(?P<underline>(?:# )?([^\w\s])\3{2,})[ \t]*(?:[\r\n]|$)"
 )
 _TAGGED = re.compile(f"{PLACE}.")
 _PRIVATE = 0xF0000  # The last two planes hold more characters than a page may have numbers.
@@ -32,6 +35,16 @@ _ELEMENTS = {
     "row": "tr",
     "entry": "td",
 }
+
+
+def outgrows_underline(file: File, edit: Edit) -> bool:
+    """Whether `edit` makes a title longer than the line under it, which docutils warns of."""
+    start = file.line_starts[file.position(edit.start)[0] - 1]
+    title = _TITLE.match(file.text, start)
+    if not title or NEWLINE.search(edit.text) or edit.end > title.end("text"):
+        return False
+    width, room = len(title["text"].rstrip()), len(title["underline"])
+    return width <= room < width + len(edit.text) - (edit.end - edit.start)
 
 
 class RestProse:

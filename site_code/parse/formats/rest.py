@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from site_code.parse.dialects import directives
 from site_code.parse.dialects.base import Dialect
-from site_code.parse.dialects.rest import RestProse
+from site_code.parse.dialects.rest import RestProse, outgrows_underline
 from site_code.parse.examples import is_session
 from site_code.parse.formats.base import Format
 from site_code.parse.formats.document import Document
 from site_code.parse.formats.sphinx_tests import Test, blocks_of_tests
 from site_code.parse.headers import may_hold_session
-from site_code.parse.source import Source, Span
+from site_code.parse.source import Edit, File, Source, Span
 
 _NOT_RUN = ("raw", "ipython", "doctest-skip", "doctest-remote-data")
 
@@ -28,6 +28,9 @@ class Rest(Format):
 
     def dialect(self, document: Document) -> Dialect:
         return RestProse()
+
+    def edit(self, file: File, edit: Edit, old: str) -> Edit | None:
+        return None if outgrows_underline(file, edit) else super().edit(file, edit, old)
 
 
 def _tests(document: Document, source: Source) -> Iterator[Test]:

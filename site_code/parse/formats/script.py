@@ -2,12 +2,12 @@
 
 import re
 
-from site_code.parse.dialects.rest import RestProse
+from site_code.parse.dialects.rest import RestProse, outgrows_underline
 from site_code.parse.formats import gallery
 from site_code.parse.formats.base import Format
 from site_code.parse.formats.document import Document
 from site_code.parse.formats.percent import CELL, read_percent
-from site_code.parse.source import NEWLINE
+from site_code.parse.source import NEWLINE, Edit, File
 
 _ONLY_PERCENT = re.compile(r"(?m)^# ?%%.*\[(?:markdown|md)\]|^# +jupytext:")  # # %% [markdown]
 
@@ -31,3 +31,7 @@ class Script(Format):
             gallery.read_example(document)
         else:
             read_percent(document)
+
+    def edit(self, file: File, edit: Edit, old: str) -> Edit | None:
+        is_spoilt = not _ONLY_PERCENT.search(file.text) and outgrows_underline(file, edit)
+        return None if is_spoilt else super().edit(file, edit, old)

@@ -40,6 +40,19 @@ def test_a_pinned_number_is_fixed_in_its_place(course):
     assert course.read("a.rst") == text.replace("12.34", "56.78")
 
 
+@pytest.mark.parametrize(
+    "prose",
+    ["The mean is 9.5\n===============\n", "+------+-----+\n| mean | 9.5 |\n+------+-----+\n"],
+)
+def test_fix_leaves_a_number_that_would_not_fit(course, prose):
+    (course.root / "mkdocs.yml").unlink()
+    course.write("a.rst", f">>> print('mean:', 9.5)\nmean: ...\n\n{prose}")
+    assert course.lessons("pin", "a.rst").status == 0
+    course.edit("9.5)", "110.5)", "a.rst")
+    assert course.lessons("fix", "a.rst").status == 1
+    assert course.read("a.rst").endswith(prose)
+
+
 def test_a_table_that_cannot_be_read_is_refused(folder):
     [finding] = folder.parse("a.rst", "+---+\n| 41 |\n+---+\n").findings
     assert finding.code == "bad-page"
