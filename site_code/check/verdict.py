@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from site_code.check.answers import Answer as Answer
 from site_code.check.answers import answers_to
 from site_code.check.attempt import Attempt as Attempt
+from site_code.check.examples import judge_examples
 from site_code.check.pins.judging import Pinned, judge_pins
 from site_code.check.pins.lock import Entry
 from site_code.check.unmarked import judge_unmarked, left_unmarked
@@ -73,6 +74,8 @@ def judge(attempt: Attempt, others: Mapping[str, Attempt], locked: Sequence[Entr
         else:
             verdict.findings += origin.stoppers() or [_unanswered(lesson, marker)]
     verdict.findings += [answer.finding for answer in verdict.answers if answer.finding]
+    wrong_outputs, verdict.examples = judge_examples(attempt)
+    verdict.findings += wrong_outputs
     verdict.unmarked = left_unmarked(lesson, verdict.answers)
     numbers = verdict.loose_numbers if lesson.is_lesson else []
     verdict.pins = pins = judge_pins(attempt, numbers, locked)

@@ -64,6 +64,8 @@ def block_html(
 ) -> str:
     """A fence's block in its frame, with `outputs` merged. `rich` renders those not of text."""
     options = block.options
+    if block.mode == "example":  # Its text is in the session, as the author wrote it.
+        outputs = [output for output in outputs if output.kind not in ("text", "error")]
     transcript = block.language == "pycon" and is_on(options, "interactive")
     place = options.get("source", "" if transcript else "above")
     result = options.get("result", "pycon" if transcript else "text")
