@@ -111,7 +111,7 @@ class Pipeline:
         yield from ((index, Run()) for index, job in enumerate(jobs) if not job.steps)
         busy = [index for index, job in enumerate(jobs) if job.steps]
         runs = (runner or self.runner or self.local_runner()).run(
-            [replace(jobs[index], is_lone=self.project.is_lone) for index in busy]
+            [replace(jobs[index]) for index in busy]
         )
         yield from ((busy[place], run) for place, run in self.progress(runs, len(busy)))
 
@@ -152,7 +152,7 @@ class Pipeline:
             needed.add(lesson.page.name)
             needed.update(quoted_page(lesson, marker) for marker in lesson.markers if marker.page)
         return {
-            name: make_plan(lesson, quotes.get(name, ()), is_lone=self.project.is_lone)
+            name: make_plan(lesson, quotes.get(name, ()))
             for name, lesson in self.lessons.items()
             if name in needed and lesson.is_lesson
         }

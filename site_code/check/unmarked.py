@@ -12,6 +12,7 @@ from site_code.parse.prose.numbers import Number
 from site_code.parse.source import Span
 
 _MARK = "add <!--= expression --> after it, or <!--! reason --> if it is not a result"
+_PIN = "this format has no markers, so make sure of the number and run `lessons pin`"
 _PASTE = "alt text and pasted output cannot hold markers: update it, or have a block print it"
 
 
@@ -62,8 +63,8 @@ def judge_unmarked(
     pasted = {number.span for number in lesson.unmarkable}
     findings, matched = [], 0
     for number in free:
-        advice = _PASTE if number.span in pasted else _MARK
-        if lesson.settings.wants_markers and advice is _MARK:
+        advice = _PASTE if number.span in pasted else _MARK if lesson.takes_markers else _PIN
+        if lesson.settings.wants_markers and advice is not _PASTE:
             findings.append(_unbound(lesson, number, "has no marker", advice))
         elif not attempt.finished:
             continue  # The failure is the finding.

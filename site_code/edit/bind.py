@@ -90,6 +90,8 @@ def _names(tree: ast.AST, use: type) -> set[str]:
 
 def _doubt(attempt: Attempt, number: Number, found: Value, loops: _Loops) -> str:
     """Why the number gets no marker, or nothing if one expression is surely its source."""
+    if not attempt.lesson.takes_markers:
+        return "this format has no markers; use `lessons pin`"
     if number.decimal_comma:
         return f"it {number.decimal_fault}"
     if number.is_bound or number.part_of == "compound" or number.form != "plain":

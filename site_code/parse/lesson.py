@@ -43,6 +43,8 @@ class Lesson:
     claimed: list[Number] = field(default_factory=list)  # Spelt by a claim in their sentence.
     claimed_sentences: int = 0
     wording: Wording | None = field(default=None, compare=False, repr=False)
+    is_lone: bool = False  # Its own tool publishes it, and it is only checked.
+    takes_markers: bool = True  # False where a comment would show, as in reST.
     has_body: bool = False  # Whether a generator reads the page itself, as it does Markdown.
     substitutions: list[Edit] = field(default_factory=list)  # To make when it is published.
 

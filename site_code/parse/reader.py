@@ -29,6 +29,7 @@ class Reader:
         """`body` replaces the page's own, when a generator's plugin has rewritten it."""
         lesson = Lesson(page, Path(os.path.relpath(page.path, self.root)).as_posix(), self.settings)
         snippets = Snippets(self.root, self.extensions or {}, page.path)
+        lesson.is_lone = self.extensions is None
         try:
             self._read(lesson, snippets, body)
         except Refused as refusal:

@@ -67,6 +67,7 @@ def scan(lesson: Lesson, dialect: Dialect) -> None:
             fences.append(fence)
             start = span.end
         markers += _markers(source, Span(start, end), dialect)
+    lesson.takes_markers = dialect.has_markers
     always = lesson.is_lesson or lesson.settings.wants_markers
     if not (always or markers or any(fence.header.runs for fence in fences)):
         return
@@ -80,6 +81,8 @@ def scan(lesson: Lesson, dialect: Dialect) -> None:
         start, parting = margin or (marker.span.start, "")
         edits.append(Edit(start, marker.span.end, parting + marker_tag(index)))
 
+    pasted = (each.body for each in fences if each.header.language.lower() in _PASTED)
+    _refuse_past_limits(lesson, " ".join(source.text[a:b] for body in pasted for a, b in body))
     tracer = _render(lesson, dialect, source.text, edits)
     prose, backstop = tracer.prose, Backstop(source.text, markers)
     lost = False
@@ -124,13 +127,17 @@ def _bad_formulas(source: Source, prose: Prose) -> Iterator[Finding]:
             yield Finding("bad-page", source.locate(Span(start, start + len(line))), str(error))
 
 
+def _refuse_past_limits(lesson: Lesson, text: str) -> None:
+    for kind, pattern in _COSTLY.items():
+        if len(text) > MAX_MARKS and len(pattern.findall(text)) > MAX_MARKS:
+            message = f"the page's prose is past the limit of {MAX_MARKS:,} {kind}"
+            advice = "split the page, or put the data in a file"
+            raise Refused(Finding("over-limit", Location(lesson.path), message, help=advice))
+
+
 def _render(lesson: Lesson, dialect: Dialect, text: str, edits: list[Edit]) -> Tracer:
     blanked = edited(text, [Edit(a, b, " " * (b - a)) for a, b, _ in edits])
-    for kind, pattern in _COSTLY.items():
-        if len(blanked) > MAX_MARKS and len(pattern.findall(blanked)) > MAX_MARKS:
-            message = f"the page's prose is past the limit of {MAX_MARKS:,} {kind}"
-            advice = "split the page, or put data in a file or a fence"
-            raise Refused(Finding("over-limit", Location(lesson.path), message, help=advice))
+    _refuse_past_limits(lesson, blanked)
     words = ANY_WORD + f"|{comparisons.WORDS}" * (lesson.settings.unbound == "strict")
     text, untagged = tagged(text, edits, words)
     try:

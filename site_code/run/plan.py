@@ -39,8 +39,6 @@ def make_plan(
     lesson: Lesson,
     quotes: Iterable[str] = (),
     searches: Sequence[tuple[int, Step]] = (),
-    *,
-    is_lone: bool = False,
 ) -> Plan:
     placed = [(block.span.start, _step(block)) for block in lesson.blocks]
     placed += [
@@ -61,7 +59,7 @@ def make_plan(
             round(settings.max_output * MEGABYTE),
             settings.depends,
             posixpath.dirname(lesson.path) if settings.workdir == "page" else "",
-            is_lone,
+            lesson.is_lone,
         ),
         blocks={step: index for index, step in enumerate(block_steps)},
         steps={start: index for index, (start, _) in enumerate(placed)},

@@ -119,10 +119,9 @@ def _by_live_output(evidence: Evidence, number: Number, taken: set[Shown]) -> Su
 def _could_be_meant(number: Number, tie: Tie) -> bool:
     """Whether it differs from the number, and is the same kind of quantity."""
     shown = tie.shown.number
-    if shown.scales == (2,):
-        is_alike = bool(tie.shift)
-    else:  # A whole number is no percentage, and has no decimals to quote.
-        is_alike = shown.step < 1 or (number.step >= 1 and number.scales != (2,))
+    # A whole number is no percentage, and has no decimals to quote.
+    has_the_digits = shown.step < 1 or (number.step >= 1 and number.scales != (2,))
+    is_alike = bool(tie.shift) if shown.scales == (2,) else has_the_digits
     return is_alike and not _fits(number, tie)
 
 
