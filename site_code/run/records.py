@@ -76,6 +76,7 @@ class Output:
     ]
     data: str  # Base64 for a raster picture; for a chart, its picture as SVG; for Plotly, JSON.
     spec: str = ""  # A chart's Vega-Lite JSON, a picture's attributes, or where Plotly's script is.
+    lettering: str = ""  # The text that is drawn in a figure.
 
 
 @dataclass(frozen=True)

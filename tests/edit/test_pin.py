@@ -214,3 +214,28 @@ def test_in_a_site_a_pinned_number_has_its_card(course):
     assert course.article().count('class="live-number"') == 3
     course.write("scores", "0.251 0.912")
     assert "error[wrong-number]" in course.build().err
+
+
+@pytest.mark.parametrize(
+    ("printed", "prose"),
+    [
+        ("'Bowl prior', 1 / 2", "Take the bowl, with 1 cookie."),
+        ("'Cluster', 1 + 1", "Cluster 2 is small."),
+        ("'accuracy', 773 / 1000", "They differ by 1% in accuracy."),
+        ("'p-value', 53 / 1000", "At a level of 0.05 the p-value is large."),
+        ("*(20 + each / 7 for each in range(40))", "Collect it for 24 hours."),
+    ],
+)
+def test_what_only_happens_to_agree_is_not_pinned(book, printed, prose):
+    book.write("a.md", block(f"print({printed})") + prose)
+    pin()
+    assert "label" not in book.read("lessons.lock")
+
+
+def test_the_text_in_a_figure_is_a_source_but_its_ticks_are_not(book):
+    code = "import matplotlib.pyplot as plt\nplt.plot([0, 250])\nplt.title('recall ' + open('scores').read()[:5]);"
+    book.write("a.md", block(code) + "The recall is 0.778 for 150 birds.")
+    pin()
+    assert book.read("lessons.lock").count("label") == 1
+    book.write("scores", "0.251")
+    assert codes() == ["wrong-number"]

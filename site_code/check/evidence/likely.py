@@ -1,5 +1,6 @@
 """`unbound: likely`: a number is stale only if something says which result it was meant to quote."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -7,10 +8,11 @@ from decimal import Decimal
 from site_code.check.agreement import agrees, nearest_scale, rewritten, significant_digits
 from site_code.check.evidence.page import NEAR, Evidence, Tie
 from site_code.check.evidence.shown import Shown
-from site_code.check.evidence.words import is_no_result, is_round, is_year
+from site_code.check.evidence.words import is_label, is_no_result, is_round, is_year
 from site_code.check.failures import block_location
 from site_code.parse.finding import Finding
 from site_code.parse.prose.numbers import Number
+from site_code.parse.prose.wording import Context
 
 _SAME_SIZE = Decimal("0.6")  # A value further off than this share is another quantity.
 _NEARLY = Decimal("0.02")
@@ -26,37 +28,28 @@ class Suspicion:
 
 def suspicions(evidence: Evidence, numbers: Sequence[Number]) -> list[Suspicion]:
     """The numbers that look like results that have moved."""
+    contexts = {number.span: evidence.lesson.context_of(number) for number in numbers}
     sources = {number.span: evidence.source_of(number) for number in numbers}
-    # A value that the prose quotes rightly is not what a number beside it was meant to say.
-    quoted: dict[Shown, list[int]] = {}
-    for span, tie in sources.items():
-        if tie:
-            quoted.setdefault(tie.shown, []).append(span.start)
+    # A value that a sentence quotes rightly is not what its other numbers were meant to say.
+    quoted: dict[str, set[Shown]] = defaultdict(set)
+    for number in numbers:
+        if (tie := sources[number.span]) and not is_round(number):
+            quoted[contexts[number.span].sentence].add(tie.shown)
     found = []
     for number in numbers:
         if number.decimal_comma or number.is_bound or number.form != "plain":
             continue
-        source = sources[number.span]
+        source, context = sources[number.span], contexts[number.span]
         suspicion = _by_stored_output(evidence, number, source)
-        if not suspicion and not _is_explained(evidence, number, source):
-            taken = {
-                each
-                for each, places in quoted.items()
-                if any(abs(at - number.span.start) < 200 for at in places)
-            }
-            suspicion = _by_live_output(evidence, number, taken)
+        if not (suspicion or source or _is_excused(number, context)):
+            suspicion = _by_live_output(evidence, number, quoted[context.sentence])
         found += [suspicion] if suspicion else []
     return found
 
 
-def _is_explained(evidence: Evidence, number: Number, source: Tie | None) -> bool:
-    """Whether it is right, or a setting, or reads as something other than a result."""
-    if source or any(
-        number.value.scaleb(-scale) in evidence.literals for scale in {*number.scales, 0}
-    ):
-        return True
+def _is_excused(number: Number, context: Context) -> bool:
     is_approximate = number.is_rough and number.value / number.step % 5 == 0
-    return is_approximate or is_no_result(number, evidence.lesson.context_of(number))
+    return is_approximate or is_label(number, context) or is_no_result(number, context)
 
 
 def _by_stored_output(evidence: Evidence, number: Number, source: Tie | None) -> Suspicion | None:
@@ -103,15 +96,19 @@ def _fits(number: Number, tie: Tie) -> bool:
 
 def _by_live_output(evidence: Evidence, number: Number, taken: set[Shown]) -> Suspicion | None:
     around = list(evidence.between(number, max(abs(number.value) * _SAME_SIZE, number.step * 2)))
-    is_precise = significant_digits(number) > 2
-    if any(_fits(number, each) and (each.distance <= NEAR or is_precise) for each in around):
+    if any(_fits(number, each) and each.distance <= NEAR for each in around):
         return None
     ties = [each for each in around if each.shown not in taken and _could_be_meant(number, each)]
     ties.sort(key=lambda each: (not _is_last_digit(number, each), each.rank, _gap(number, each)))
+    is_setting = any(
+        number.value.scaleb(-each) in evidence.literals for each in {*number.scales, 0}
+    )
     for tie in ties[:20]:
+        if is_setting and not (tie.distance <= 1 and _is_last_digit(number, tie)):
+            continue
         if _has_same_label(number, tie, around):
             return Suspicion(number, tie, "the sentence and the output name the same thing")
-        if _is_nearly_equal(evidence, number, tie):
+        if not is_setting and _is_nearly_equal(evidence, number, tie):
             return Suspicion(number, tie, "the two are nearly equal, and nothing else fits")
     return None
 
@@ -159,6 +156,8 @@ def _is_nearly_equal(evidence: Evidence, number: Number, tie: Tie) -> bool:
     # How likely it is that one of the values of this size would lie so near by chance.
     width = 2 * max(gap, number.step)
     chance = evidence.crowd(number, tie.distance) * width / min(size, number.step * 100)
+    if digits < 3:  # In a list of such numbers, one is bound to.
+        chance *= Decimal(max(evidence.lesson.context_of(number).sentence.count("#"), 2)) / 2
     return chance <= _CHANCE or (digits > 3 and width < size / 200)
 
 

@@ -9,8 +9,17 @@ from functools import cached_property
 
 from site_code.check.agreement import agrees, bounds, significant_digits
 from site_code.check.evidence.shown import Shown, values_in_code, values_in_output
-from site_code.check.evidence.words import is_round, is_year, own_words, shared, stems
+from site_code.check.evidence.words import (
+    is_label,
+    is_no_result,
+    is_round,
+    is_year,
+    own_words,
+    shared,
+    stems,
+)
 from site_code.check.matching import printed_by, spelt_by
+from site_code.parse.blocks import Block
 from site_code.parse.lesson import Lesson
 from site_code.parse.prose.numbers import Number
 from site_code.parse.prose.quantities import find_numbers
@@ -49,7 +58,7 @@ class Evidence:
         self.printed = [
             shown
             for index, each in sorted(outputs.items())
-            for shown in values_in_output(index, blocks[index], printed_by(blocks[index], each))
+            for shown in values_in_output(index, blocks[index], _legible(blocks[index], each))
         ]
         self._sorted = sorted(self.printed, key=lambda shown: shown.number.value)
         self._values = [shown.number.value for shown in self._sorted]
@@ -162,24 +171,45 @@ class Evidence:
 
     def _is_telling(self, number: Number, tie: Tie) -> bool:
         """Whether an agreement is more than chance would give."""
-        digits, is_close_by = significant_digits(number), tie.distance <= NEAR
-        is_plain = is_round(number) or is_year(number)
+        context, digits = self.lesson.context_of(number), significant_digits(number)
+        is_exact, is_close_by = is_exactly(number, tie.value), tie.distance <= NEAR
         is_count = number.step == 1 and number.scales == (0,)
-        if tie.shown.in_code:
-            return bool(tie.own_words) or (not is_plain and digits > 2)
+        is_plain = is_round(number) or is_year(number)
+        if is_label(number, context):
+            return False
         if number.form == "fraction":
             is_same = abs(tie.value - number.value) <= min(tie.shown.number.step, number.step / 10)
-            return is_close_by and is_same
-        is_exact = is_exactly(number, tie.value)
-        if tie.own_words and (is_exact or is_close_by or not is_plain):
-            return True
+            return is_close_by and is_same and not tie.shown.in_code
+        if (is_plain or digits < 3) and is_no_result(number, context):
+            return is_exact and tie.own_words > 0 and (is_close_by or tie.shown.in_code)
+        if tie.shown.in_code:
+            return tie.own_words > 0 or (not is_plain and digits > 2)
         if is_plain:
-            is_setting = any(number.value.scaleb(-each) in self.literals for each in number.scales)
-            is_fit = (is_exact or not is_count or digits > 1) and not is_setting
-            return is_fit and tie.distance == 0 and self.crowd(number, 0) <= 3
-        if is_close_by or tie.words or len(self.printed) <= FEW_VALUES:
-            return is_close_by or is_exact or not is_count or digits > 2
-        return digits > 2 + is_count
+            return self._is_telling_though_round(number, tie)
+        if digits > 2 + is_count or tie.own_words:
+            return True
+        is_sparse = len(self.printed) <= FEW_VALUES
+        if is_count and digits < 3 and not is_exact:
+            return is_close_by and self.crowd(number, NEAR) <= 3
+        return is_close_by or is_sparse or tie.words > 0
+
+    def _is_telling_though_round(self, number: Number, tie: Tie) -> bool:
+        is_exact = is_exactly(number, tie.value)
+        is_setting = any(number.value.scaleb(-each) in self.literals for each in number.scales)
+        if not is_exact and (
+            is_setting or (number.step == 1 and abs(number.value) < 10 and not tie.own_words)
+        ):
+            return False
+        if tie.own_words:
+            return tie.distance <= NEAR or (is_exact and len(self.printed) <= FEW_VALUES)
+        limit = 8 if is_exact and tie.words else 3
+        return tie.distance <= is_exact and not is_setting and self.crowd(number, 0) <= limit
+
+
+def _legible(block: Block, outputs: list[Output]) -> str:
+    """What a block prints, and then the text in its figures."""
+    drawn = (each.lettering for each in outputs if each.lettering and not block.hides_output)
+    return "\n".join([printed_by(block, outputs), *drawn])
 
 
 def is_exactly(number: Number, value: Decimal) -> bool:

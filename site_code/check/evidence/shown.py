@@ -91,14 +91,15 @@ def _continues(head: str, line: str) -> bool:
     return head[:1].isspace() and len(line.split()) == 1 and not line[:1].isspace()
 
 
-def _words(text: str) -> str:
-    return " ".join(each for each in _WRAPPERS.sub(" ", text).split() if re.search(r"\w", each))
+def _words(text: str, last: int = 8) -> str:
+    words = [each for each in _WRAPPERS.sub(" ", text[-200:]).split() if re.search(r"\w", each)]
+    return " ".join(words[-last:])
 
 
 def _label(line: str, numbers: list[Number], place: int, column: str) -> str:
     number = numbers[place]
-    row = _words(line[: numbers[0].whole.start])[-60:]
-    near = _words(line[numbers[place - 1].whole.end : number.whole.start])[-40:] if place else ""
+    row = _words(line[: numbers[0].whole.start], 8)
+    near = _words(line[numbers[place - 1].whole.end : number.whole.start], 5) if place else ""
     if column:
         return f"{row} {column} #".strip()
     if near:

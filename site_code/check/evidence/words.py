@@ -30,6 +30,10 @@ _LABELLED = re.compile(r"(?<=[\w,(] )[A-Z][\w.+]* \(?\Z|[$€£§]\Z")  # Python
 _ATTRIBUTE = re.compile(
     r"(?i)\A(?:-[a-z]|s\b|\+| (?:confidence|credible|interval|CI\b|quantile|percentile|level))"
 )
+_CAPITALISED = re.compile(r"\b([A-Z]\w*) \Z")
+_QUANTIFIERS = _EMPTY | {
+    *"about all after around exactly just only over some those roughly".split()
+}
 _LEVELS = {90, 95, 99, 25, 75}
 
 
@@ -74,13 +78,20 @@ def is_round(number: Number) -> bool:
     return (digits < 2 and not is_precise) or is_level
 
 
+def is_label(number: Number, context: Context) -> bool:
+    """Whether it is a small whole number that numbers something, as in "Cluster 2"."""
+    word = _CAPITALISED.search(context.before)
+    is_small = number.text.isdigit() and number.value < 20
+    return is_small and word is not None and word[1].lower() not in _QUANTIFIERS
+
+
 def is_no_result(number: Number, context: Context) -> bool:
     """Whether the number reads as a year, a limit, a supposition or part of a name."""
     return bool(
         is_year(number)
         or context.after.endswith("?")
         or _LIMIT.search(context.before)
-        or (_SUPPOSED.search(context.before) and significant_digits(number) < 4)
+        or (_SUPPOSED.search(context.before) and significant_digits(number) < 3)
         or _LABELLED.search(context.before)
         or _ATTRIBUTE.match(context.after)
     )

@@ -167,7 +167,12 @@ class _Parser:
     def _fraction(self, index: int, fields: dict[str, Any]) -> tuple[int, int] | None:
         token, following = self.tokens[index : index + 2]
         top = index
-        if _is_whole(token, 2) and not token.in_script and following.kind in ("numeral", "frac"):
+        is_whole_part = _is_whole(token, 2) and not token.in_script
+        if (
+            is_whole_part
+            and following.kind in ("numeral", "frac")
+            and following.start <= token.end + 1
+        ):
             top += 1 + (following.kind == "frac")  # 1 1/2
         found = self._fraction_at(top) or self._fraction_at(top := index)
         if not found or not self._joined(min(index, found[0]), found[1]):

@@ -4,6 +4,7 @@ import base64
 import json
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from html import escape
 from typing import Any, Literal
 
@@ -53,7 +54,8 @@ def outputs_of(bundle: Bundle, metadata: Bundle, label: str, *, pictures: bool) 
         if not pictures and media_type.startswith((charts.MEDIA_TYPE, plotly_figures.MEDIA_TYPE)):
             return [Output("svg", "")]
         output = _output(media_type, bundle[media_type], metadata, label)
-        return [output if pictures else _without_pictures(output)]
+        output = output if pictures else _without_pictures(output)
+        return [replace(output, lettering=bundle.get(figures.LETTERING, ""))]
     others = [name for name in bundle if name != "text/plain" and bundle[name] is not None]
     for start, subject in _LIVE.items():
         if any(name.startswith(start) for name in others):

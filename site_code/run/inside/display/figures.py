@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol
 
 MAX_SVG = 150_000  # Characters. Beyond it a figure is dense.
 MAX_MARKS = 5_000  # So many are dense for sure, and slow to write as SVG.
+LETTERING = "application/vnd.checked-lessons.lettering"
 _DPI, _CSS_DPI = 144, 96
 
 
@@ -66,7 +67,18 @@ def bundle_of(figure: Any) -> dict[str, Any]:
         bundle = {"image/svg+xml": ""}
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         pyplot.close(figure)
-    return bundle
+    return {**bundle, LETTERING: _lettering(figure)}
+
+
+def _lettering(figure: Any) -> str:
+    """The figure's titles, legends and annotations, a line each, without its axes' ticks."""
+    texts = list(figure.texts)
+    legends = list(figure.legends)
+    for axes in figure.axes:
+        texts += [axes.title, *axes.texts]
+        legends += filter(None, [axes.get_legend()])
+    texts += (text for legend in legends for text in legend.get_texts())
+    return "\n".join(text.get_text() for text in texts if text.get_visible()).strip()[:20_000]
 
 
 def _picture(figure: Any) -> dict[str, Any]:
