@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -87,3 +88,11 @@ def test_the_hook_passes_and_then_stops_a_stale_number(engine, book, tmp_path):
     assert (done := hook()).returncode == 0, done.stdout
     (book / "README.md").write_text(README.replace("0.778", "0.779"))
     assert "error[stale-number]" in hook().stdout
+
+
+def test_the_readmes_output_is_what_the_manuals_page_gives(lone):
+    manual = (ROOT / "docs/authoring/existing.md").read_text(encoding="utf-8")
+    page = manual.split('book.write("birds.qmd", """\n')[1].split('""")')[0]
+    lone.write("birds.qmd", textwrap.dedent(page))
+    finding = lone.lessons("check", "birds.qmd").out.split("\n\n")[0]
+    assert f"```text\n{finding}\n```" in (ROOT / "README.md").read_text(encoding="utf-8")
