@@ -29,7 +29,7 @@ def checked_line(verdict: Verdict, downloads: dict[str, str]) -> str:
         parts.append(
             f"Of the numbers, {counts['matched']} only had to appear in its code or output."
         )
-    if verdict.lesson.settings.unbound == "ignore":
+    if verdict.lesson.settings.unbound == "ignore" or counts["unchecked"]:
         parts.append("Other numbers were not checked.")
     if downloads:
         links = [

@@ -6,15 +6,11 @@ from pathlib import Path
 from bs4 import BeautifulSoup
 from markdown import Markdown
 
-from site_code.check.answers import Answer
-from site_code.parse.prose.markers import Marker
-from site_code.parse.source import Span
 from site_code.render.article import Article
 from site_code.render.assets import Assets
 from site_code.render.blocks import without_frames
 from site_code.render.extension import fill_slots
 from site_code.render.host import Address
-from site_code.run.records import Value
 
 
 @dataclass
@@ -41,14 +37,8 @@ def with_pins(course):
     blocks = "".join(f'```python exec="on"\n{code}\n```\n\n' for code in codes)
     prose = "Recall is 78% on 9<!--= rows --> rows, and the loss is **0.25**."
     course.add("# Title\n\n" + blocks + prose)
+    assert course.lessons("pin").status == 0
     [verdict] = course.checker().check().verdicts
-    verdict.matched = 0
-    printed = [("<recall> #", "0.778"), ("#", "0.25")]
-    for number, (label, text) in zip(verdict.unmarked, printed, strict=True):
-        end = number.whole.end
-        marker = Marker("pin", Span(end, end), label, number=number, subject=number.whole)
-        value = Value("number", text, set_by=1)
-        verdict.answers.append(Answer(marker, value, verdict.attempt, None))
     return verdict
 
 
