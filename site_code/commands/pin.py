@@ -13,6 +13,7 @@ from site_code.check.report import counted, printable
 from site_code.commands.terminal import paint, show_findings
 from site_code.edit.pin import Decision, Status, decide, updated_lock, write_lock
 from site_code.parse.lesson import Lesson
+from site_code.parse.source import Span
 from site_code.pipeline import Pipeline
 
 # Pinning over one of these would record a state that is known to be wrong.
@@ -93,9 +94,7 @@ def _place(lesson: Lesson, decision: Decision) -> str:
 def _remark(lesson: Lesson, decision: Decision) -> str:
     number, tie = decision.number, decision.tie
     if tie is None:
-        context = lesson.context_of(number)
-        before, after = context.before[-40:].lstrip(), context.after[:25].rstrip()
-        return f"“{'…' * (len(context.before) > 40)}{before}{number.text}{after}{'…' * (len(context.after) > 25)}”"
+        return _excerpt(lesson.source_text, number.whole)
     where = lesson.locate(lesson.blocks[tie.shown.block].span)
     block = f"cell {where.cell}" if where.cell else f"the block at line {where.line}"
     source = f"`{tie.shown.text}` in {block}"
@@ -104,6 +103,15 @@ def _remark(lesson: Lesson, decision: Decision) -> str:
         if decision.status == "stale"
         else f"← {source}"
     )
+
+
+def _excerpt(text: str, span: Span) -> str:
+    """The words around a number on its line, as the author wrote them."""
+    before = text[max(span.start - 41, 0) : span.start].rpartition("\n")[2]
+    after = text[span.end : span.end + 26].partition("\n")[0]
+    before = "…" + before.partition(" ")[2] if len(before) > 40 else before.lstrip()
+    after = after.rpartition(" ")[0] + "…" if len(after) > 25 else after.rstrip()
+    return f"“{before}{text[span.start : span.end]}{after}”"
 
 
 def _ending(
@@ -125,7 +133,7 @@ def _ending(
         return
     yield "\nNext:"
     if doubtful := new["stale"] + new["lost"]:
-        yield f"  - Reread the {counted(doubtful, 'suspicious number')} now: no check will list them again."
+        yield f"  - Reread the {counted(doubtful, 'suspicious number')} now: no later check will tell you."
         yield "    Correct what is wrong, and pin again."
     if new["varies"]:
         yield "  - Seed the code whose values vary, and pin again."

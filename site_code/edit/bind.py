@@ -123,6 +123,7 @@ def _is_sure(attempt: Attempt, number: Number, found: Value, *, is_leftover: boo
         (is_round(number) and not (is_exact and int(found.text) <= 3))
         or is_no_result(number, context)
         or is_leftover
+        or _is_bystander(attempt, number, expression)
     ):
         return False
     # Among enough values, one will round to any few digits. Fewer are needed if nothing else speaks for it.
@@ -135,6 +136,19 @@ def _is_sure(attempt: Attempt, number: Number, found: Value, *, is_leftover: boo
             and (is_shown or expression.isidentifier() or int(found.text) <= 30)
         )
     return bool(int(found.text) <= 10**digits / (2 if is_shown else 10))
+
+
+def _is_bystander(attempt: Attempt, number: Number, expression: str) -> bool:
+    """Whether it is a fitted attribute that the page never looks at, or only echoes a literal."""
+    code = "\n".join(block.python for block in attempt.lesson.blocks)
+    parts = (
+        each.attr for each in ast.walk(parse_python(expression)) if isinstance(each, ast.Attribute)
+    )
+    if any(each.endswith("_") and f".{each}" not in code for each in parts):
+        return True
+    evidence = attempt.evidence
+    is_setting = any(each.label == f"{expression} = #" for each in evidence.settings)
+    return expression.isidentifier() and number.value in evidence.literals and not is_setting
 
 
 def _insertion(lesson: Lesson, number: Number, expression: str) -> Change | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from math import isclose
 from pathlib import Path
 from typing import Literal
 
@@ -36,9 +37,12 @@ def decide(verdict: Verdict, again: Attempt) -> list[Decision]:
     places, second = Places(evidence), Places(again.evidence)
     stale = {each.number.span: each.tie for each in suspicions(evidence, numbers)}
 
-    def is_steady(entry: Entry, tie: Tie) -> bool:
-        other = second.find(places.pinned(entry, tie))
-        return other is not None and other.number.value == tie.shown.number.value
+    def is_steady(number: Number, entry: Entry, tie: Tie) -> bool:
+        other = second.find(places.pinned(entry, tie), number)
+        # Threads add floats in any order, which moves only digits that nobody quotes.
+        return other is not None and isclose(
+            other.number.value, tie.shown.number.value, rel_tol=1e-12
+        )
 
     decisions = []
     for number, entry in zip(numbers, blank_entries(lesson, numbers), strict=True):
@@ -49,7 +53,7 @@ def decide(verdict: Verdict, again: Attempt) -> list[Decision]:
         else:
             tie = None if suspect else evidence.source_of(number)
         status: Status
-        if (either := tie or suspect) and not is_steady(entry, either):
+        if (either := tie or suspect) and not is_steady(number, entry, either):
             status, entry = "varies", replace(entry, note="varies")
         elif tie:
             status, entry = "pinned", places.pinned(entry, tie)
@@ -60,6 +64,7 @@ def decide(verdict: Verdict, again: Attempt) -> list[Decision]:
             status = "other" if is_plain or number.value in evidence.literals else "unprinted"
             entry = replace(entry, note=old.note if old else "")
         is_new = old is None or (old.label, old.note) != (entry.label, entry.note)
+        is_new |= bool(entry.label) and not kept  # It has another source.
         decisions.append(Decision(number, entry, status, tie or suspect, is_new))
     return decisions
 

@@ -88,3 +88,27 @@ def test_a_stored_output_tells_what_a_number_quoted(lone):
     assert "the output stored in the file says 0.778" in done.out
     assert lone.lessons("fix", "a.ipynb").status == 1
     assert lone.read("a.ipynb") == notebook(*cells)
+
+
+REPORT = """\
+          precision    recall
+   oak         0.84      0.89
+   elm         0.93      0.96
+   all         0.91      0.95
+accuracy 0.92
+"""
+
+
+@pytest.mark.parametrize(
+    ("prose", "says"),
+    [
+        ("The accuracy is 91%.", ["91% but the block above prints 0.92"]),
+        ("The accuracy is 92%.", []),
+        ("Together they reach 91%.", []),
+        ("For oak the precision is 0.94.", ["0.94 but the block above prints 0.84"]),
+        ("The recall for oak is 0.71.", ["0.71 but the block above prints 0.89"]),
+        ("Their recall was 0.71.", []),
+    ],
+)
+def test_in_a_table_the_cell_that_is_named_counts(stale, prose, says):
+    assert stale(REPORT, prose) == [f"the prose says {each}" for each in says]

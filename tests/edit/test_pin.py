@@ -239,3 +239,107 @@ def test_the_text_in_a_figure_is_a_source_but_its_ticks_are_not(book):
     assert book.read("lessons.lock").count("label") == 1
     book.write("scores", "0.251")
     assert codes() == ["wrong-number"]
+
+
+def show(book, printed, prose):
+    """Pins a page that prints the file `scores`."""
+    book.write("scores", printed)
+    book.write("a.md", block("print(open('scores').read())") + prose + "\n")
+    assert pin() == 0
+
+
+def told():
+    return [(each.code, each.message) for each in site_code.check("a.md").findings]
+
+
+SUMMARY = """\
+Date:      Mon, 01 Mar 2021   F-statistic:      59.90
+Covariance:       nonrobust
+=====================================================
+            coef    std err      t     [0.025  0.975]
+-----------------------------------------------------
+flow      0.7156      0.135   5.31      0.431   1.000
+"""
+
+
+@pytest.mark.parametrize(
+    ("printed", "prose", "later"),
+    [
+        (SUMMARY, "F is 59.9.", SUMMARY.replace("Mon, 01", "Tue, 02")),
+        (SUMMARY, "Its error is 0.135.", "            coef    std err\nflow      0.7156      0.135"),
+        ("Oak\n  test 0.804\nElm\n  test 0.871", "It has 0.804.", "Elm\n  test 0.871\nOak\n  test 0.804"),
+        ("oak: a 1.5, b 0.804\nelm: a 2.5, b 0.871", "It has 0.804.", "elm: a 2.5, b 0.871\noak: a 1.5, b 0.804"),
+        ("  kind  score\n0  oak  0.804\n1  elm  0.871", "It has 0.804.", "  kind  score\n0  elm  0.871\n1  oak  0.804"),
+        ("k=1: 0.811\nk=3: 0.863", "With k=3 it is 0.863.", "k=3: 0.863\nk=5: 0.892"),
+        ("{1: 0.811, 2: 0.928}", "It reaches 0.928.", "{2: 0.928, 4: 0.811}"),
+        ("Counter({'u': 357, 'v': 212})", "There are 357.", "Counter({'v': 412, 'u': 357})"),
+        ("loss 6.5\nloss 4.5\nloss 1.19", "The final loss is 1.19.", "loss 6.5\nloss 1.19"),
+    ],
+)  # fmt: skip
+def test_a_pin_follows_its_row(book, printed, prose, later):
+    show(book, printed, prose)
+    book.write("scores", later)
+    assert told() == []
+    value = prose.split()[-1].rstrip(".")
+    book.write("scores", later.replace(value, "7" + value[1:]))
+    assert codes() == ["wrong-number"]
+
+
+def test_a_row_that_takes_the_place_of_another_is_not_its_source(book):
+    show(book, "k=1: 0.811\nk=3: 0.863", "It reaches 0.863.")
+    book.write("scores", "k=1: 0.811\nk=4: 0.879")
+    assert codes() == ["lost-pin"]
+
+
+def test_the_final_value_of_a_series_that_grew_is_another(book):
+    show(book, "loss 6.5\nloss 4.5\nloss 1.19", "The final loss is 1.19.")
+    book.write("scores", "loss 6.5\nloss 4.5\nloss 1.19\nloss 0.42")
+    message = "the prose says 1.19 but the run gives 0.42 (its block prints `loss 0.42`)"
+    assert told() == [("wrong-number", message)]
+
+
+@pytest.mark.parametrize(
+    ("prose", "found"),
+    [
+        ("On the birds the recall is 0.315, which must do.", ["lost-pin"]),
+        ("On the birds the recall is 0.778, which must do.", ["wrong-number"]),
+        ("We see 0.778 for it.", ["wrong-number"]),
+        ("On the birds the recall is 0.25, which must do.", []),
+        ("A stone weighs 0.315.", []),
+    ],
+)
+def test_a_pin_is_not_dropped_while_its_sentence_is_there(book, prose, found):
+    show(book, "recall 0.778", "On the birds the recall is 0.778, which will do.")
+    book.edit("On the birds the recall is 0.778, which will do.", prose, "a.md")
+    book.write("scores", "recall 0.251")
+    assert codes(unbound="ignore") == found
+
+
+def test_the_rows_of_a_table_in_the_prose_move_as_wholes(book):
+    rows = ["| 1 | 0.811 | 0.525 |\n", "| 2 | 0.811 | 0.636 |\n"]
+    show(book, "1 0.811 0.525\n2 0.811 0.636", "| a | b | c |\n|-|-|-|\n" + "".join(rows))
+    book.edit("".join(rows), "".join(rows[::-1]), "a.md")
+    assert codes() == []
+    book.edit(rows[0], "| 8 | 0.955 | 0.747 |\n", "a.md")
+    page = book.read("a.md")
+    book.lessons("fix", "a.md")
+    assert book.read("a.md") == page
+
+
+def test_sections_with_like_blocks_may_change_places(book):
+    one, two = (block(f"print('score', round({n} / 7, 3))") for n in (2, 5))
+    sections = [one + "Shallow ones get 0.286.\n\n", two + "Deep ones get 0.714.\n\n"]
+    book.write("a.md", "".join(sections))
+    pin()
+    book.write("a.md", "".join(sections[::-1]))
+    assert codes() == []
+
+
+def test_a_count_is_not_the_source_of_a_percentage(book):
+    show(book, "10", "We trim 10% of them.")
+    assert "label" not in book.read("lessons.lock")
+
+
+def test_a_number_that_is_not_pinned_is_quoted_as_written(book, capsys):
+    show(book, "7", "Of 412 birds, 377 sang.")
+    assert "“Of 412 birds, 377 sang.”" in capsys.readouterr().out

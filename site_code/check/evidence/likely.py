@@ -8,7 +8,7 @@ from decimal import Decimal
 from site_code.check.agreement import agrees, nearest_scale, rewritten, significant_digits
 from site_code.check.evidence.page import NEAR, Evidence, Tie
 from site_code.check.evidence.shown import Shown
-from site_code.check.evidence.words import is_label, is_no_result, is_round, is_year
+from site_code.check.evidence.words import is_label, is_no_result, is_round, is_year, stems
 from site_code.check.failures import block_location
 from site_code.parse.finding import Finding
 from site_code.parse.prose.numbers import Number
@@ -41,8 +41,13 @@ def suspicions(evidence: Evidence, numbers: Sequence[Number]) -> list[Suspicion]
             continue
         source, context = sources[number.span], contexts[number.span]
         suspicion = _by_stored_output(evidence, number, source)
-        if not (suspicion or source or _is_excused(number, context)):
-            suspicion = _by_live_output(evidence, number, quoted[context.sentence])
+        if not (suspicion or _is_excused(number, context)):
+            taken = quoted[context.sentence]
+            suspicion = (
+                _by_other_label(evidence, number, source, taken)
+                if source
+                else _by_live_output(evidence, number, taken)
+            )
         found += [suspicion] if suspicion else []
     return found
 
@@ -94,11 +99,37 @@ def _fits(number: Number, tie: Tie) -> bool:
     return coarse or agrees(number, tie.value)
 
 
+def _by_other_label(
+    evidence: Evidence, number: Number, source: Tie, taken: set[Shown]
+) -> Suspicion | None:
+    """In a table of like values, a stale one often equals a neighbour that the sentence never names."""
+    if source.words or source.row_words or not stems(source.shown.label) or is_round(number):
+        return None
+    if source.shown.in_code or source.distance > 1 or significant_digits(number) < 2:
+        return None
+    named = [
+        each
+        for each in evidence.between(number, number.step * Decimal("1.5"))
+        if each.shown.block == source.shown.block and each.own_words
+    ]
+    if any(_fits(number, each) for each in named) or _is_count(number):
+        return None
+    for tie in sorted(named, key=lambda each: each.rank):
+        is_named = 2 * tie.words >= len(tie.shown.words) and tie.shown not in taken
+        if is_named and _could_be_meant(number, tie):
+            return Suspicion(number, tie, "the sentence and the output name the same thing")
+    return None
+
+
 def _by_live_output(evidence: Evidence, number: Number, taken: set[Shown]) -> Suspicion | None:
     around = list(evidence.between(number, max(abs(number.value) * _SAME_SIZE, number.step * 2)))
     if any(_fits(number, each) and each.distance <= NEAR for each in around):
         return None
     ties = [each for each in around if each.shown not in taken and _could_be_meant(number, each)]
+    # "Malignant precision" is not meant to quote the precision in another row.
+    named = [each for each in ties if each.own_words and each.words == len(each.shown.words)]
+    best = {each.shown.block: each.words for each in sorted(named, key=lambda each: each.words)}
+    ties = [each for each in ties if not 0 < each.words < best.get(each.shown.block, 0)]
     ties.sort(key=lambda each: (not _is_last_digit(number, each), each.rank, _gap(number, each)))
     is_setting = any(
         number.value.scaleb(-each) in evidence.literals for each in {*number.scales, 0}
@@ -140,7 +171,13 @@ def _has_same_label(number: Number, tie: Tie, around: list[Tie]) -> bool:
     is_named = 2 * tie.words >= len(tie.shown.words)  # By half of its label or more.
     if _is_last_digit(number, tie):
         return is_named and not (_is_count(number) and is_round(number))
-    rivals = {each.value for each in around if each.own_words and each.distance <= NEAR}
+    # A cell whose row and column are both named has no rival in the rest of either.
+    least = tie.words if tie.words == len(tie.shown.words) else 1
+    rivals = {
+        each.value
+        for each in around
+        if each.own_words and each.distance <= NEAR and each.words >= least
+    }
     is_alone = rivals == {tie.value} and tie.distance <= 1
     return is_named and is_alone and not _is_count(number) and not is_round(number)
 

@@ -39,16 +39,24 @@ class Tie:
     distance: int  # 0 for the output just above the number, 1 for the one just below, and so on.
     own_words: int  # How many words of its label stand right by the number,
     words: int  # and how many anywhere in the sentence.
+    row_words: int = 0  # The same, of the title and name of its row.
 
     @property
     def value(self) -> Decimal:
         return self.shown.value(self.shift)
 
     @property
-    def rank(self) -> tuple[bool, int, int, int, int]:
+    def rank(self) -> tuple[bool, int, int, int, int, int]:
         """The lowest is the likeliest."""
         far = self.distance > NEAR and not self.own_words
-        return self.shown.in_code or far, -self.own_words, self.distance, -self.words, -self.shift
+        return (
+            self.shown.in_code or far,
+            -self.own_words,
+            self.distance,
+            -self.words,
+            -self.row_words,
+            -self.shift,
+        )
 
 
 class Evidence:
@@ -118,6 +126,7 @@ class Evidence:
             distance,
             len(shared(shown.words, own)),
             len(shared(shown.words, everywhere)),
+            len(stems(shown.key) & everywhere),
         )
 
     def between(self, number: Number, slack: Decimal) -> Iterator[Tie]:
@@ -182,6 +191,12 @@ class Evidence:
             return is_close_by and is_same and not tie.shown.in_code
         if (is_plain or digits < 3) and is_no_result(number, context):
             return is_exact and tie.own_words > 0 and (is_close_by or tie.shown.in_code)
+        if (
+            number.scales == (2,)
+            and tie.shown.number.step >= 1
+            and not tie.shown.number.text.endswith("%")
+        ):
+            return tie.own_words > 0 and is_close_by  # A bare count is seldom a percentage.
         if tie.shown.in_code:
             return tie.own_words > 0 or (not is_plain and digits > 2)
         if is_plain:
@@ -189,20 +204,23 @@ class Evidence:
         if digits > 2 + is_count or tie.own_words:
             return True
         is_sparse = len(self.printed) <= FEW_VALUES
-        if is_count and digits < 3 and not is_exact:
-            return is_close_by and self.crowd(number, NEAR) <= 3
+        if is_count and digits < 3 and not (is_exact and tie.shown.number.step == 1):
+            return (is_close_by or (is_exact and is_sparse)) and self.crowd(number, NEAR) <= 3
         return is_close_by or is_sparse or tie.words > 0
 
     def _is_telling_though_round(self, number: Number, tie: Tie) -> bool:
         is_exact = is_exactly(number, tie.value)
         is_setting = any(number.value.scaleb(-each) in self.literals for each in number.scales)
-        if not is_exact and (
-            is_setting or (number.step == 1 and abs(number.value) < 10 and not tie.own_words)
-        ):
+        is_digit = number.step == 1 and abs(number.value) < 10
+        is_share = tie.shift and tie.shown.number.scales != (
+            2,
+        )  # 0.8 is seldom the 1% of the prose.
+        if not is_exact and (is_setting or (is_digit and (is_share or not tie.own_words))):
             return False
         if tie.own_words:
             return tie.distance <= NEAR or (is_exact and len(self.printed) <= FEW_VALUES)
-        limit = 8 if is_exact and tie.words else 3
+        has_two_digits = number.scales == (2,) and significant_digits(number) > 1  # As 90% has.
+        limit = 8 if (is_exact and tie.words) or has_two_digits else 3
         return tie.distance <= is_exact and not is_setting and self.crowd(number, 0) <= limit
 
 

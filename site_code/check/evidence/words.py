@@ -1,6 +1,7 @@
 """The words that a sentence and a label have in common, and what a sentence says of its number."""
 
 import re
+from functools import lru_cache
 
 from site_code.check.agreement import significant_digits
 from site_code.parse.prose.numbers import Number
@@ -37,6 +38,7 @@ _QUANTIFIERS = _EMPTY | {
 _LEVELS = {90, 95, 99, 25, 75}
 
 
+@lru_cache(maxsize=4096)
 def stems(text: str) -> frozenset[str]:
     """The words of `text` that could name a quantity, each cut down to its start."""
     words = (word.lower() for word in _WORD.findall(_P_VALUE.sub("pvalue", text)))
@@ -56,6 +58,7 @@ def shared(one: frozenset[str], other: frozenset[str]) -> set[str]:
     }
 
 
+@lru_cache(maxsize=64)
 def own_words(context: Context) -> frozenset[str]:
     """The words that are nearer to this number than to another in its sentence."""
     before = context.before.rpartition("#")[2].split()[-8:]

@@ -35,20 +35,23 @@ def judge_pins(attempt: Attempt, numbers: Sequence[Number], locked: Sequence[Ent
     if not locked:
         return pinned
     pairs = paired(blank_entries(lesson, numbers), locked)
-    pinned.entries = {numbers[index].span: entry for index, entry in pairs.items()}
+    pinned.entries = {numbers[index].span: pair.entry for index, pair in pairs.items()}
     if not attempt.finished:  # The failure is the finding.
         return pinned
     places = Places(attempt.evidence)
     steps = {block: step for step, block in attempt.plan.blocks.items()}
-    for index, pin in sorted(pairs.items()):
-        number = numbers[index]
+    for index, pair in sorted(pairs.items()):
+        number, pin = numbers[index], pair.entry
         if not pin.label:
             continue
-        if (shown := places.find(pin)) is None:
+        if (shown := places.find(pin, number)) is None:
             pinned.findings.append(_lost(lesson, number, pin))
             continue
-        pinned.sources[number.span] = shown
         live = shown.value(live_shift(pin, shown))
+        if not (pair.is_sure or agrees(number, live)):
+            pinned.findings.append(_reworded(lesson, number, pin, shown))
+            continue
+        pinned.sources[number.span] = shown
         finding = None
         if number.decimal_comma or not agrees(number, live):
             verb = "spells" if shown.in_code else "prints"
@@ -70,6 +73,17 @@ def live_shift(pin: Entry, shown: Shown) -> int:
     """The pin's own, unless the value has gained or lost a percent sign since."""
     was, now = pin.value.endswith("%"), shown.number.text.endswith("%")
     return pin.shift if was == now else -2 * now
+
+
+def _reworded(lesson: Lesson, number: Number, pin: Entry, shown: Shown) -> Finding:
+    """No `wrong-number`, since `fix` would write a value that the sentence may no longer mean."""
+    return Finding(
+        "lost-pin",
+        lesson.locate(number.whole),
+        f"{number.text} stands where {pin.says} was pinned, but the page shows `{shown.text}`",
+        notes=("more of the sentence has changed, so it may now quote something else",),
+        help="make sure of the number, and run `lessons pin`",
+    )
 
 
 def _lost(lesson: Lesson, number: Number, pin: Entry) -> Finding:

@@ -11,6 +11,7 @@ from site_code.parse.finding import CannotCheck
 
 NAME = "lessons.lock"
 VERSION = 1
+LAST = -1
 _HEADER = "# Written by `lessons pin`. It ties the numbers in these pages to what their code shows."
 
 
@@ -28,12 +29,13 @@ class Entry:
     shift: int = 0  # -2 for a percentage.
     in_code: bool = False
     key: str = ""
-    nth: int = 1  # Which of its block's values with that label,
+    nth: int = 1  # Which of its block's values with that label and key, or LAST,
     of: int = 1  # and of how many.
     code: str = ""  # The last names in that block.
     blocks: int = 1  # How many blocks showed the label,
     copy: int = 1  # which of those with the very same names this one was,
-    copies: int = 1  # and of how many.
+    copies: int = 1  # and of how many,
+    distance: int = 0  # and how far that one of several was from the number.
 
 
 Lock = Mapping[str, Sequence[Entry]]  # By the page's path.
