@@ -90,3 +90,21 @@ def test_a_fit_by_accident_is_not_bound(course, code, prose):
     course.add(block(code) + prose)
     run_bind(course.checker(), None, only_show=False)
     assert course.read() == block(code) + prose
+
+
+@pytest.mark.parametrize(
+    ("code", "prose"),
+    [
+        ("def law(year): return 2375 * 2 ** (year - 71)\nfirst = law(71)", "The chip had 2375."),
+        (
+            "class Model: pass\nmodel = Model()\nsetattr(model, 'prior_', 0.76203)",
+            "The accuracy is 0.7620.",
+        ),
+    ],
+)
+def test_a_bystander_that_happens_to_fit_is_not_bound(course, capsys, code, prose):
+    course.configure(unbound="error")
+    course.add(block(code) + prose)
+    assert run_bind(course.checker(), None, only_show=False) == 1
+    assert course.read() == block(code) + prose
+    assert "fits, but perhaps by chance" in capsys.readouterr().out

@@ -270,6 +270,7 @@ flow      0.7156      0.135   5.31      0.431   1.000
         ("Oak\n  test 0.804\nElm\n  test 0.871", "It has 0.804.", "Elm\n  test 0.871\nOak\n  test 0.804"),
         ("oak: a 1.5, b 0.804\nelm: a 2.5, b 0.871", "It has 0.804.", "elm: a 2.5, b 0.871\noak: a 1.5, b 0.804"),
         ("  kind  score\n0  oak  0.804\n1  elm  0.871", "It has 0.804.", "  kind  score\n0  elm  0.871\n1  oak  0.804"),
+        ("2021-03-01 09:15:02,114 INFO loss 0.804", "It has 0.804.", "2021-03-02 11:40:57,003 INFO loss 0.804"),
         ("k=1: 0.811\nk=3: 0.863", "With k=3 it is 0.863.", "k=3: 0.863\nk=5: 0.892"),
         ("{1: 0.811, 2: 0.928}", "It reaches 0.928.", "{2: 0.928, 4: 0.811}"),
         ("Counter({'u': 357, 'v': 212})", "There are 357.", "Counter({'v': 412, 'u': 357})"),

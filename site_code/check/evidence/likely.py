@@ -129,7 +129,7 @@ def _by_live_output(evidence: Evidence, number: Number, taken: set[Shown]) -> Su
     # "Malignant precision" is not meant to quote the precision in another row.
     named = [each for each in ties if each.own_words and each.words == len(each.shown.words)]
     best = {each.shown.block: each.words for each in sorted(named, key=lambda each: each.words)}
-    ties = [each for each in ties if not 0 < each.words < best.get(each.shown.block, 0)]
+    ties = [each for each in ties if best.get(each.shown.block, 0) <= max(each.words, 1)]
     ties.sort(key=lambda each: (not _is_last_digit(number, each), each.rank, _gap(number, each)))
     is_setting = any(
         number.value.scaleb(-each) in evidence.literals for each in {*number.scales, 0}

@@ -19,6 +19,10 @@ _COMMENT = re.compile(r"""("[^"\n]*"|'[^'\n]*')|#.*""")
 _WRAPPERS = re.compile(
     r"\b(?:np\.\w+|array|tensor|Fraction|Decimal)\(|\b\w+\((?=\{)|[\[\](){}=:,;|'\"]"
 )
+# A log line may open with the time of the run, which is no part of its label.
+_STAMP = re.compile(
+    r"\A\W{0,2}(?:\d{4}-\d\d-\d\d[ T]?)?(?:\d\d:\d\d:\d\d(?:[.,]\d+)?)?(?=\W+[A-Za-z])"
+)
 _GAP = re.compile(r"\s{2,}|\t")  # Between the cells of a table.
 _RULE = re.compile(r"[-=_+|\s]*")  # A line that only parts a table's head from its body.
 
@@ -68,6 +72,8 @@ def values_in_output(index: int, block: Block, text: str) -> Iterator[Shown]:
     spelt = set(re.findall(r"\d+(?:\.\d+)?", block.code))
     head = title = ""
     for line in text.split("\n"):
+        if not _GAP.search(line):  # In a table, a date is the name of its row.
+            line = _STAMP.sub("", line) if re.match(r"\W{0,2}\d", line) else line
         numbers = [each for each in find_numbers(line, commas_list=True) if not each.is_name]
         if not numbers:
             if not (_RULE.fullmatch(line) or _continues(head, line)):
