@@ -344,3 +344,29 @@ def test_a_count_is_not_the_source_of_a_percentage(book):
 def test_a_number_that_is_not_pinned_is_quoted_as_written(book, capsys):
     show(book, "7", "Of 412 birds, 377 sang.")
     assert "“Of 412 birds, 377 sang.”" in capsys.readouterr().out
+
+
+def test_a_rewritten_block_does_not_hand_its_pin_to_a_sibling(book):
+    oak, elm = (
+        block(f"{name} = {n} / 7\nprint('score', {name})") for name, n in [("oak", 2), ("elm", 5)]
+    )
+    book.write("a.md", oak + "Oaks get 0.286.\n\n" + elm + "Elms get 0.714.\n")
+    pin()
+    book.edit(oak, block("from operator import truediv as div\nprint('score', div(2, 7))"), "a.md")
+    assert codes() == []
+    book.edit("div(2, 7)", "div(3, 7)", "a.md")
+    assert codes() == ["lost-pin"]
+
+
+def test_the_same_words_under_another_block_are_not_fixed_from_the_first(book):
+    oak, elm = block("print('oak', 2 / 7)"), block("print('elm', 5 / 7)")
+    book.write("a.md", oak + "It gets 0.286.\n\nNext.\n\n" + elm)
+    pin()
+    book.write("a.md", oak + "Next.\n\n" + elm + "It gets 0.714.\n")
+    assert codes() == ["lost-pin"]
+
+
+def test_a_copy_of_the_block_elsewhere_loses_no_pin(book):
+    pin()
+    book.write("a.md", PAGE + "Once more.\n\n" + SCORES)
+    assert codes() == []

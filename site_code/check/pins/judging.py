@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from site_code.check.agreement import agrees
 from site_code.check.answers import Answer, wrong_number
 from site_code.check.attempt import Attempt
+from site_code.check.evidence.page import Evidence
 from site_code.check.evidence.shown import Shown
 from site_code.check.failures import block_location
 from site_code.check.pins.lock import Entry
@@ -48,7 +49,8 @@ def judge_pins(attempt: Attempt, numbers: Sequence[Number], locked: Sequence[Ent
             pinned.findings.append(_lost(lesson, number, pin))
             continue
         live = shown.value(live_shift(pin, shown))
-        if not (pair.is_sure or agrees(number, live)):
+        is_sure = pair.is_sure and not _has_moved_on(attempt.evidence, number, pin, shown)
+        if not (is_sure or agrees(number, live)):
             pinned.findings.append(_reworded(lesson, number, pin, shown))
             continue
         pinned.sources[number.span] = shown
@@ -75,13 +77,20 @@ def live_shift(pin: Entry, shown: Shown) -> int:
     return pin.shift if was == now else -2 * now
 
 
+def _has_moved_on(evidence: Evidence, number: Number, pin: Entry, shown: Shown) -> bool:
+    """Whether the same words now stand elsewhere, with a number that quotes something there."""
+    if number.text == pin.says or evidence.distance(number, shown.block) == pin.distance:
+        return False
+    return evidence.source_of(number) is not None
+
+
 def _reworded(lesson: Lesson, number: Number, pin: Entry, shown: Shown) -> Finding:
     """No `wrong-number`, since `fix` would write a value that the sentence may no longer mean."""
     return Finding(
         "lost-pin",
         lesson.locate(number.whole),
         f"{number.text} stands where {pin.says} was pinned, but the page shows `{shown.text}`",
-        notes=("more of the sentence has changed, so it may now quote something else",),
+        notes=("the sentence has changed or moved too, so it may now quote something else",),
         help="make sure of the number, and run `lessons pin`",
     )
 

@@ -34,8 +34,8 @@ class Entry:
     code: str = ""  # The last names in that block.
     blocks: int = 1  # How many blocks showed the label,
     copy: int = 1  # which of those with the very same names this one was,
-    copies: int = 1  # and of how many,
-    distance: int = 0  # and how far that one of several was from the number.
+    copies: int = 1  # and of how many.
+    distance: int = 0  # How far the block was from the number.
 
 
 Lock = Mapping[str, Sequence[Entry]]  # By the page's path.

@@ -65,7 +65,7 @@ class Places:
             blocks=len(blocks),
             copy=copies.index(shown.block) + 1,
             copies=len(copies),
-            distance=tie.distance * (len(copies) > 1),
+            distance=tie.distance,
         )
 
     def find(self, pin: Entry, number: Number) -> Shown | None:
@@ -75,7 +75,14 @@ class Places:
         found = [each for block in candidates if (each := _within(pin, blocks[block]))]
         if not is_certain:  # Only the value itself can tell.
             found = [each for each in found if each.number.text == pin.value]
+        if len(found) > 1:
+            beside = self._beside(pin, number, candidates)
+            found = [each for each in found if each.block in beside]
         return found[0] if len(found) == 1 else None
+
+    def _beside(self, pin: Entry, number: Number, blocks: list[int]) -> list[int]:
+        """Those that stand where the pin's block stood, as seen from the number."""
+        return [each for each in blocks if self.evidence.distance(number, each) == pin.distance]
 
     def _blocks(self, pin: Entry, number: Number, blocks: list[int]) -> tuple[list[int], bool]:
         """Those of the blocks with the pin's label that could be its own, and whether one is."""
@@ -84,9 +91,7 @@ class Places:
                 return copies, False
             # Sections may have changed places, each with its block. Then order says nothing.
             own = copies[pin.copy - 1]
-            beside = [
-                each for each in copies if self.evidence.distance(number, each) == pin.distance
-            ]
+            beside = self._beside(pin, number, copies)
             return ([own, *beside], False) if beside and own not in beside else ([own], True)
         if len(blocks) == pin.blocks == 1 and stems(pin.label):
             return blocks, True
@@ -98,6 +103,11 @@ class Places:
 
         best = max([SAME_BLOCK, *map(likeness, blocks)])
         alike = [block for block in blocks if likeness(block) == best]
+        beside = self._beside(pin, number, blocks)
+        if beside and not set(alike) & set(
+            beside
+        ):  # Rewritten, and now less like it than a sibling.
+            return [*alike, *beside], False
         return alike, len(alike) == 1 and len(blocks) >= pin.blocks and pin.copies == 1
 
 
