@@ -370,3 +370,9 @@ def test_a_copy_of_the_block_elsewhere_loses_no_pin(book):
     pin()
     book.write("a.md", PAGE + "Once more.\n\n" + SCORES)
     assert codes() == []
+
+
+def test_a_count_that_is_printed_as_a_float_is_pinned(book):
+    show(book, "df=19.0 12.5 14.5 21.5 23.5", "There are 19 degrees of freedom.")
+    book.edit("19", "59", "a.md")
+    assert codes() == ["wrong-number"]

@@ -69,6 +69,7 @@ class Evidence:
             for shown in values_in_output(index, blocks[index], _legible(blocks[index], each))
         ]
         self._sorted = sorted(self.printed, key=lambda shown: shown.number.value)
+        self._counts = Counter(shown.block for shown in self.printed)
         self._values = [shown.number.value for shown in self._sorted]
 
     @cached_property
@@ -204,6 +205,8 @@ class Evidence:
         if digits > 2 + is_count or tie.own_words:
             return True
         is_sparse = len(self.printed) <= FEW_VALUES
+        if is_exact and is_close_by and self._counts[tie.shown.block] <= FEW_VALUES:
+            return True
         if is_count and digits < 3 and not (is_exact and tie.shown.number.step == 1):
             return (is_close_by or (is_exact and is_sparse)) and self.crowd(number, NEAR) <= 3
         return is_close_by or is_sparse or tie.words > 0
