@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from site_code.check.agreement import agrees
 from site_code.check.answers import Answer, wrong_number
 from site_code.check.attempt import Attempt
+from site_code.check.evidence.page import Evidence
 from site_code.check.evidence.shown import Shown
 from site_code.check.failures import block_location
 from site_code.check.pins.lock import Entry
@@ -35,20 +36,24 @@ def judge_pins(attempt: Attempt, numbers: Sequence[Number], locked: Sequence[Ent
     if not locked:
         return pinned
     pairs = paired(blank_entries(lesson, numbers), locked)
-    pinned.entries = {numbers[index].span: entry for index, entry in pairs.items()}
+    pinned.entries = {numbers[index].span: pair.entry for index, pair in pairs.items()}
     if not attempt.finished:  # The failure is the finding.
         return pinned
     places = Places(attempt.evidence)
     steps = {block: step for step, block in attempt.plan.blocks.items()}
-    for index, pin in sorted(pairs.items()):
-        number = numbers[index]
+    for index, pair in sorted(pairs.items()):
+        number, pin = numbers[index], pair.entry
         if not pin.label:
             continue
-        if (shown := places.find(pin)) is None:
+        if (shown := places.find(pin, number)) is None:
             pinned.findings.append(_lost(lesson, number, pin))
             continue
-        pinned.sources[number.span] = shown
         live = shown.value(live_shift(pin, shown))
+        is_sure = pair.is_sure and not _has_moved_on(attempt.evidence, number, pin, shown)
+        if not (is_sure or agrees(number, live)):
+            pinned.findings.append(_reworded(lesson, number, pin, shown))
+            continue
+        pinned.sources[number.span] = shown
         finding = None
         if number.decimal_comma or not agrees(number, live):
             verb = "spells" if shown.in_code else "prints"
@@ -70,6 +75,24 @@ def live_shift(pin: Entry, shown: Shown) -> int:
     """The pin's own, unless the value has gained or lost a percent sign since."""
     was, now = pin.value.endswith("%"), shown.number.text.endswith("%")
     return pin.shift if was == now else -2 * now
+
+
+def _has_moved_on(evidence: Evidence, number: Number, pin: Entry, shown: Shown) -> bool:
+    """Whether the same words now stand elsewhere, with a number that quotes something there."""
+    if number.text == pin.says or evidence.distance(number, shown.block) == pin.distance:
+        return False
+    return evidence.source_of(number) is not None
+
+
+def _reworded(lesson: Lesson, number: Number, pin: Entry, shown: Shown) -> Finding:
+    """No `wrong-number`, since `fix` would write a value that the sentence may no longer mean."""
+    return Finding(
+        "lost-pin",
+        lesson.locate(number.whole),
+        f"{number.text} stands where {pin.says} was pinned, but the page shows `{shown.text}`",
+        notes=("the sentence has changed or moved too, so it may now quote something else",),
+        help="make sure of the number, and run `lessons pin`",
+    )
 
 
 def _lost(lesson: Lesson, number: Number, pin: Entry) -> Finding:
