@@ -7,7 +7,7 @@ from decimal import Decimal
 from site_code.check.agreement import agrees, rewritten
 from site_code.check.attempt import Attempt
 from site_code.check.failures import block_location
-from site_code.check.mending import Unmendable, number_edits, text_edits
+from site_code.check.mending import Unmendable, is_misaligned, number_edits, text_edits
 from site_code.parse.finding import Change, Finding
 from site_code.parse.lesson import Lesson
 from site_code.parse.prose.markers import Marker
@@ -60,7 +60,30 @@ def answers_to(lesson: Lesson, marker: Marker, value: Value, origin: Attempt) ->
     elif marker.number and (part := _part_meant(marker.number, value)):
         pairs = [(replace(marker, number=part), value)]
     judge = _Judge(lesson, origin)
-    return [Answer(marker, value, origin, judge.finding(marker, value)) for marker, value in pairs]
+    answers = [Answer(*pair, origin, judge.finding(*pair)) for pair in pairs]
+    if value.kind == "tuple" and _is_misplaced(marker, answers):
+        return list(map(_without_fix, answers))
+    return answers
+
+
+def _is_misplaced(marker: Marker, answers: list[Answer]) -> bool:
+    if not any(each.finding and each.finding.fix for each in answers):
+        return False
+    pairs = [
+        (each.marker.number, Decimal(each.value.text))
+        for each in answers
+        if each.marker.number and each.value.kind == "number"
+    ]
+    numbers, values = zip(*pairs, strict=True)
+    others = [each for each, _ in marker.earlier if each.whole.end <= numbers[0].span.start]
+    return len(pairs) > 1 and is_misaligned(numbers, values, others)
+
+
+def _without_fix(answer: Answer) -> Answer:
+    if not (answer.finding and answer.finding.fix):
+        return answer
+    reason = Unmendable("the tuple may be meant for other numbers than its sentence's last")
+    return replace(answer, finding=replace(answer.finding, fix=(), help=_leave(reason)))
 
 
 def _part_meant(number: Number, value: Value) -> Number | None:
@@ -79,6 +102,8 @@ def _items(marker: Marker, value: Value) -> Iterator[tuple[Marker, Value]]:
     in_digits = [each for each in candidates if not each[0].in_words]
     if len(in_digits) >= count and not (marker.number and marker.number.in_words):
         candidates = in_digits
+    if len(candidates) > count == 2 and (scales := _shared_scale(candidates)):
+        candidates = [(replace(each, scales=scales), at) for each, at in candidates[-3:-1]]
     values = [replace(value, kind=kind, text=text, items=[]) for kind, text in value.items]  # type: ignore[arg-type]
     chosen: list[tuple[Number, Span | None]] = []
     while candidates and len(chosen) < count:
@@ -101,6 +126,13 @@ def _items(marker: Marker, value: Value) -> Iterator[tuple[Marker, Value]]:
         if number.relation in ("<", ">") and number.related.lower() == source.lower():
             number = replace(number, is_bound=True)
         yield replace(marker, expression=source, number=number, subject=subject, code=None), item
+
+
+def _shared_scale(candidates: list[tuple[Number, Span | None]]) -> tuple[int, ...]:
+    """The scale of (4.9 ± 0.2) × 10⁻³, if the numbers end so. Its power is no item of a tuple."""
+    (inside, _), (power, _) = candidates[-2:]
+    is_shared = power.form == "power" and inside.scales == (-power.parts[-1].value, 0)
+    return inside.scales[:1] if is_shared else ()
 
 
 @dataclass(frozen=True)

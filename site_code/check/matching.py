@@ -79,7 +79,7 @@ def _all_readings(text: str, notation: Notation) -> Iterator[Number]:
     for number in numbers:
         if not number.is_name:
             yield number
-            yield from number.parts if number.form == "fraction" else ()
+            yield from number.parts
 
 
 class Sources:

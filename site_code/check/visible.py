@@ -11,7 +11,9 @@ from site_code.run.records import Output
 ANSI = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 _NEVER_SHOWN = re.compile(
-    r"(?is)<!--.*?-->|<(style|script|template|title|desc|metadata|annotation)\b.*?</\1\s*>"
+    # As in a browser, one that is never closed hides all the rest.
+    r"(?is)<!--.*?(?:-->|\Z)|<(style|script|template|title|desc|metadata|annotation(?:-xml)?)"
+    r"(?![\w-])[^<>]*+(?<!/)>.*?(?:</\1\s*>|\Z)"
 )
 _HIDING = re.compile(
     r"(?i)display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)"

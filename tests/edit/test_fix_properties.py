@@ -92,6 +92,25 @@ LEFT = [
     ("1.200@", 1350, "`locale`"),
     ("5K@", 140, "with or without"),
     ("**tree**@", "a*b", "markup"),
+    ("**Winner:** tree@", "forest", "words stand between"),
+    ("the error < 0.001@", 0.0002, "a bound"),
+    ("the score is above 0.9@", 0.97, "a bound"),
+    ("more than 4,000@ rows", 4581, "a bound"),
+    ("0.9@ < score", 0.9731, "a bound"),
+    ("80.4%@", 77.2, "like a percentage"),
+    ("$y = 3 - 0.5 x$@", -0.5, "its sign"),
+    ("y = 3 + 0.5x@", -0.3, "its sign"),
+    ("5.2 per 100,000@", 7.5, "one part"),
+    ("5.2/10@", 7.5, "one part"),
+    (r"$\frac{5.2}{2}$@", 3.7, "one part"),
+    ("0·41@", 0.52, "one part"),
+    ("0.8 top-5@", 0.9, "a name"),
+    ("5 m s<sup>-1</sup>@", 7, "an exponent"),
+    ("4.9 × 10⁻¹⁶@", -16, "its exponent"),
+    (r"$\frac12$@", 0.25, "markup"),
+    (r"$\textbf{-}0.41$@", 0.52, "markup"),
+    ("**-**0.41@", 0.52, "markup"),
+    (r"$4.9 \times 10^{\text{-}6}$@", 5.1e9, "markup"),
 ]
 
 
@@ -121,6 +140,12 @@ def test_what_is_not_understood_is_left_with_its_reason(course):
         (r"$-\,0.41$", 0.52, "$0.52$"),
         ("${-}0.41$", 0.52, "$0.52$"),
         (r"$4.9 \times 10^6$", 5.1e12, r"$5.1 \times 10^{12}$"),
+        (r"$4,\!547$", 1234567, r"$1,\!234,\!567$"),
+        ("$y = a -0.5$", 0.3, "$y = a +0.3$"),
+        ("(4.9 ± 0.2) × 10⁻³", (5.3e-3, 3e-4), "(5.3 ± 0.3) × 10⁻³"),
+        ("a drop > 0.45", 3 * 0.1, "a drop > 0.30"),
+        ("3 runs, from 526 to 841", (610, 905), "3 runs, from 610 to 905"),
+        ("3 runs, from 0 to 0", (610, 905), "3 runs, from 610 to 905"),
         ("186 of 200", 240, "186 of 240"),
         ("[nine](nine.md)", 12, "[twelve](nine.md)"),
         ("**the tree**", "a forest", "**a forest**"),
@@ -132,6 +157,17 @@ def test_the_form_is_kept(course, written, value, expected):
     course.add(page.replace("@", written))
     assert run_fix(course.checker(), None, only_show=False) == 0
     assert course.read() == page.replace("@", expected)
+
+
+@pytest.mark.parametrize(
+    "prose",
+    ["From 526 to 841 g (95% CI)", "From 520 to 850 g in 30 lakes", "In 2 lakes, [526,841]"],
+)
+def test_a_tuple_that_seems_meant_for_other_numbers_is_left(course, prose):
+    page = block("low, high = 526, 841") + prose + "<!--= low, high -->."
+    course.add(page)
+    assert run_fix(course.checker(), None, only_show=False) == 1
+    assert course.read() == page
 
 
 def test_an_edit_that_would_be_read_otherwise_is_not_made(course, capsys):

@@ -50,8 +50,8 @@ class Amounts:
             value = Decimal(WORDS.index("-".join(digits.lower().replace("‑", " ").split())))
         else:
             point = notation.foreign_decimal if token.kind == "foreign" else notation.decimal
-            kept = (each for each in digits if each.isalnum() or each in f"{point}-+−")
-            value = Decimal("".join(kept).replace(point, ".").replace("−", "-"))
+            kept = (each for each in digits if each.isalnum() or each in f"{point}-+−–")
+            value = Decimal("".join(kept).replace(point, ".").translate(LOWERED))
         span = Span(token.start, token.end)
         return {
             "text": digits.replace("\n", " "),
@@ -126,13 +126,17 @@ class Amounts:
         ten, mark = self.tokens[index : index + 2]
         if ten.text != "10" or ten.in_script or mark.cut:
             return None
+        closers = 0
         if mark.kind == "raised" and len(mark.text) <= 4 and not mark.spaced:
             first = last = index + 1
         else:
-            first = index + 2
+            closers = self.tokens[index + 2].text == "("  # 10^(-3)
+            first = index + 2 + closers
             last = first + (self.tokens[first].kind == "sign")
             is_exponent = mark.kind == "caret" and _is_whole(self.tokens[last], 3)
-            if not is_exponent or self.tokens[last + 1].in_script or not self._joined(index, last):
+            is_exponent &= not closers or self.tokens[last + 1].text == ")"
+            goes_on = self.tokens[last + closers + 1].in_script
+            if not is_exponent or goes_on or not self._joined(index, last):
                 return None
         text = "".join(token.text for token in self.tokens[first : last + 1])
         digits = self.tokens[last]
@@ -140,11 +144,12 @@ class Amounts:
         whole = Span(self.tokens[first].start, digits.end)
         span = Span(digits.start, digits.end)
         sign = self.tokens[first].text * (first < last)
-        return Number(text, digits.text, sign, span, whole, value=value, in_script=True), last
+        exponent = Number(text, digits.text, sign, span, whole, value=value, in_script=True)
+        return exponent, last + closers
 
     def _times_power(self, index: int) -> tuple[Number, int] | None:
         times = self.tokens[index]
-        is_times = (times.kind == "times" or times.text == "x") and self._joined(
+        is_times = (times.kind == "times" or times.text in ("x", "X", "times")) and self._joined(
             index - 1, index + 1
         )
         return self._power_at(index + 1) if is_times else None
@@ -190,5 +195,8 @@ class Amounts:
         power = self.notation.sizes.get(word.lower()) or (not joint and SUFFIXES.get(word))
         is_variable = token.zone in (MATH, DISPLAY) and not token.upright and len(word) == 1
         if token.kind == "word" and power and not (is_variable and token.spaced):
+            larger = self.tokens[index + 1]
+            if (more := self.notation.sizes.get(larger.text.lower(), 0)) > power:  # mil millones
+                index, power, word = index + 1, power + more, f"{word} {larger.text}"
             return (0, -power), (joint or " " * token.spaced) + word, index
         return None

@@ -47,7 +47,7 @@ _HYPHENATED = re.compile(r"(?<![\w-])(?<!\d\s)[^\W\d](?:[\w.]|-(?!to-))*[-‑]\Z
 # "The exact solution 3.14" and "the learned part 1.5" are values, unless a word points to them.
 _VALUE_NOUN = re.compile(r"(?:[Ss]olution|(?:part|problem|example|question)(?=\s\d+\.\d))\s")
 _POINTS_THERE = re.compile(r"(?i)(?:[.?!:(\x06-\x08]|\b(?:see|in|from|of|to|and|with)|\A)\s*\Z")
-_ANNOTATION = re.compile(r"(?<!\d)\((\d{1,2})\)")  # (1)
+_ANNOTATION = re.compile(r"(?<![\d²])(?<!\b[tFχ])\((\d{1,2})\)")  # (1), but not χ²(1)
 _CITATION = re.compile(r"\[([1-9]\d?(?:(?:,\s?|[-–])[1-9]\d?){0,9})\]")  # [1] and [2, 4-6]
 
 

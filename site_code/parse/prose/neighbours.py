@@ -53,6 +53,8 @@ def relate(
         one, other = numbers[index : index + 2]
         if _is_compound(left, right, between, tokens):
             one, other = replace(one, part_of="compound"), replace(other, part_of="compound")
+        elif _is_denominator(left, right, tokens):
+            other = replace(other, part_of="compound")
         elif [token.text.lower() for token in between] in _RATIOS:
             one, other = replace(one, part_of="ratio"), replace(other, part_of="ratio")
         elif len(between) == 1 and (joint := _joint(between[0], tokens[left.first - 1])):
@@ -76,6 +78,16 @@ def relate(
         if words and (words[0] in _FRACTIONS or words[:3] == ["and", "a", "half"]):
             numbers[index] = replace(numbers[index], part_of="compound")
     return numbers
+
+
+def _is_denominator(left: Found, right: Found, tokens: Sequence[Token]) -> bool:
+    """As in "5.2 per 100" and 5.2/10, where a marker at the end is seldom meant for the last."""
+    if any(token.cut for token in tokens[left.last + 1 : right.first + 1]):
+        return False
+    if right.first == left.last + 1:
+        return tokens[left.first - 1].kind == "frac"
+    joint = tokens[right.first - 1]
+    return joint.text == "per" or (joint.kind == "slash" and not tokens[right.first].spaced)
 
 
 def _either(scales: tuple[int, ...]) -> tuple[int, ...]:
@@ -118,7 +130,7 @@ def _is_compound(
     is_group = len(other.digits.partition(".")[0]) == 3 and one.digits.isdigit()
     if is_group and len(one.digits) <= 3 and words in ([], ["'"], ["’"], ["_"]):
         return True
-    if touches and words in ([":"], ["h"], ["'"], ["′"]):
+    if touches and words in ([":"], ["h"], ["'"], ["′"], ["·"]):
         return True
     if not words or any(word not in (",", "and", ".") for word in words[1:]):
         return False

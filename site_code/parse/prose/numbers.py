@@ -39,6 +39,8 @@ class Number:
     relation: str = ""  # The <, > or = before it; the first two include ≤ and ≥.
     related: str = ""  # The word before `relation`.
     is_bound: bool = False  # The value need only satisfy `relation`.
+    is_limit: bool = False  # Beside a < or after "more than": a threshold, or else a loose bound.
+    after_sign: bool = False  # After a + or a dash that is not its own.
     operator: str = ""  # The + or - that adds it to a formula. It stands at `sign_span`.
     part_of: Literal["", "compound", "ratio"] = ""  # As in "1 min 35 s", and in "3 out of 4".
     is_glued: bool = False  # Part of a word, like the 3 of m3 and of `m^3`.

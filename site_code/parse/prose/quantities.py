@@ -10,7 +10,7 @@ from typing import Any
 from site_code.parse.prose.amounts import Amounts
 from site_code.parse.prose.names import Names, is_name
 from site_code.parse.prose.neighbours import Found, relate
-from site_code.parse.prose.notation import ENGLISH, Notation
+from site_code.parse.prose.notation import ENGLISH, SUFFIXES, Notation
 from site_code.parse.prose.numbers import Number
 from site_code.parse.prose.text import BREAK, CELL, CODE, DISPLAY, MATH
 from site_code.parse.prose.tokens import EDGE, Token, tokenize
@@ -19,9 +19,18 @@ from site_code.parse.source import Span
 _BLOCK = re.compile(f"[^{BREAK}{CELL}]+")
 _DIGIT = re.compile(r"\d")
 _ROUGHLY = {"about", "around", "roughly", "approximately", "approx", "circa"}
-_LINKS = {"is", "was", "are", "were", "of"}  # "p is < 0.05"
+_LINKS = {*"is was are were of all both still well far : =".split()}  # "p is < 0.05"
+_P_VALUE = re.compile(r"(?i)(?:\w+\.)*p(?:[-‑_ ]?val(?:ues?)?|_\w+|['’]?s|\.?adj)?|p-wert")
+_RELATIONS = {
+    phrase: relation
+    for relation, phrases in {
+        "<": "below, under, less than, smaller than, lower than, fewer than, at most",
+        ">": "above, over, exceeds, more than, greater than, larger than, higher than, at least",
+    }.items()
+    for phrase in phrases.split(", ")
+}
 _BEFORE_A_SIGN = {"edge", "<", ">", "=", "about", "open", "pause", "times", "pm", "sign", "caret"}
-_MARGIN = 8  # Edges around a block's tokens, so that looking beside one needs no bounds check.
+_MARGIN = 12  # Edges around a block's tokens, so that looking beside one needs no bounds check.
 
 
 def find_numbers(
@@ -73,7 +82,8 @@ class _Parser:
     def _quantity(self, index: int) -> Found:
         fields, first, last = self.amounts.at(index)
         start, end = fields["whole"]
-        first -= self.tokens[first - 1].kind == "currency" and not self.tokens[first].spaced
+        if self.tokens[first - 1].kind == "currency":
+            first -= not self.tokens[first].spaced or self._is_sign(first - 2)
         if self._is_sign(first - 1):
             first -= 1
             sign = self.tokens[first]
@@ -84,15 +94,19 @@ class _Parser:
             fields["sign_span"], start = Span(sign.start, sign.end), sign.start
             if written.lower().strip() not in ("+", "plus"):
                 fields["value"] = fields["value"].copy_negate()
-        elif fields["in_formula"] and self._is_operator(first - 1):
-            before = self.tokens[first - 1]
-            fields |= {"operator": before.text, "sign_span": Span(before.start, before.end)}
+            if fields["in_formula"] and self._follows_a_term(first):  # 3 -0.5x
+                fields["operator"] = written
+        elif (before := self.tokens[first - 1]).kind == "sign":
+            fields["after_sign"] = before.text != "—"
+            if fields["in_formula"] and self._is_operator(first - 1):
+                fields |= {"operator": before.text, "sign_span": Span(before.start, before.end)}
         if unit := self.amounts.unit(last + 1):
             scales, written, last = unit
             fields |= {"scales": scales, "text": fields["text"] + written}
             end = self.tokens[last].end
         fields["whole"] = Span(start, end)
         self._lead(first, fields)
+        fields["is_limit"] = fields.get("is_limit") or self.tokens[last + 1].kind in ("<", ">")
         self._status(index, first, last, fields)
         return Found(Number(**fields), first, last, has_unit=bool(unit))
 
@@ -109,7 +123,8 @@ class _Parser:
             hugs = sign.spaced and not after.spaced
             return sign.first or hugs or before.kind in _BEFORE_A_SIGN
         if after.spaced:
-            return (sign.text == "−" or sign.zone == MATH) and not follows_number
+            is_minus = sign.text == "−" or sign.zone == MATH or before.kind in ("=", "<", ">")
+            return is_minus and not follows_number
         if sign.spaced or (sign.first and sign.zone_start == after.zone_start):
             return True
         # Scripts without letter case also write without spaces, so there a sign may touch a word.
@@ -117,6 +132,11 @@ class _Parser:
         touches = last.islower() or last.isupper() or before.zone_start != sign.zone_start
         ends = before.kind in ("close", "raised") or last in "°}" or last == sign.text == "-"
         return not (touches or ends or follows_number)
+
+    def _follows_a_term(self, index: int) -> bool:
+        before, sign = self.tokens[index - 1 : index + 1]
+        is_term = before.kind in ("numeral", "word", "close") and not before.upright
+        return is_term and not sign.first and before.zone_start == sign.zone_start
 
     def _is_operator(self, index: int) -> bool:
         """Whether a + or a - adds the next token to a formula, and not to a bracket in it."""
@@ -133,23 +153,36 @@ class _Parser:
             fields["is_rough"] = lead.text != "~" or self.tokens[at - 1].kind != "numeral"
             fields["relation"] = "=" * (lead.kind == "about")
         elif lead.kind in ("<", ">", "="):
-            at -= 1 + (self.tokens[at - 1].text in _LINKS)
-            related = self._name_ending(at)
-            is_p = re.fullmatch(r"(?i)p(?:[-‑_ ]?val(?:ues?)?|_\w+)?|p-wert", related)
-            fields |= {"relation": lead.kind, "related": "p" if is_p else related}
-            fields["is_bound"] = bool(is_p) and lead.kind != "="
+            related = self._name_before(at)
+            fields |= {"relation": lead.kind, "related": related, "is_limit": lead.kind != "="}
+            fields["is_bound"] = related == "p" and lead.kind != "="
+        elif lead.kind == "word":
+            at -= lead.text.lower() not in _RELATIONS
+            phrase = " ".join(each.text for each in self.tokens[at:first]).lower()
+            fields["is_limit"] = phrase in _RELATIONS
+            is_share = fields["value"] < 1 or fields.get("scales") == (2,)  # Not "p over 20 runs".
+            if phrase in _RELATIONS and is_share and self._name_before(at) == "p":
+                fields |= {"relation": _RELATIONS[phrase], "related": "p", "is_bound": True}
+
+    def _name_before(self, relation: int) -> str:
+        """What a relation is about: "p" for any way to write a p-value."""
+        last = relation - 1
+        while relation - last < 4 and self.tokens[last].text in _LINKS:
+            last -= 1
+        name = self._name_ending(last)
+        return "p" if _P_VALUE.fullmatch(name) else name
 
     def _name_ending(self, last: int) -> str:
         """A name that may have several tokens, as `p-value` and `fit.error_2` have."""
         first = last
-        while last - first < _MARGIN - 3 and not self.tokens[first].spaced:
+        while last - first < 5 and not self.tokens[first].spaced:
             before = self.tokens[first - 1]
-            if not (before.text.isalnum() or before.text in ("_", "\\_", ".", "-", "‑")):
+            if not (before.text.isalnum() or before.text in ("_", "\\_", ".", "-", "‑", "'", "’")):
                 break
             first -= 1
         name = "".join(token.text for token in self.tokens[first : last + 1]).replace("\\", "")
         is_p = name.lower().startswith("value") and self.tokens[first - 1].text.lower() == "p"
-        return "p" if is_p else name.lstrip("-")
+        return "p" if is_p else name.lstrip("-'")
 
     def _status(self, index: int, first: int, last: int, fields: dict[str, Any]) -> None:
         """Decide whether a number needs a source, and whether it is only part of a word."""
@@ -180,8 +213,10 @@ class _Parser:
         after = [
             each for each in self.tokens[last + 1 : last + 7] if each.zone_start == token.zone_start
         ]
+        # A half or a thousandth on its own is a constant far more often than a result.
+        is_constant = form == "power" or (form == "fraction" and fields["parts"][0].value == 1)
         if zone == CODE:
-            return not before and not after
+            return not before and not after and (self.strict or not is_constant)
         if zone == DISPLAY and not self.strict:
             return False
         is_decimal = form == "plain" and (fields["step"] != 1 or fields["decimal_comma"])
@@ -193,6 +228,6 @@ class _Parser:
             each.upright or (after[0].upright and (each.in_script or each.kind == "caret"))
             for each in after
         )
-        # A half or a thousandth on its own is a constant far more often than a result.
-        is_constant = form == "power" or (form == "fraction" and fields["parts"][0].value == 1)
-        return is_alone and (self.strict or not is_constant)
+        unit = self.tokens[last]
+        is_product = unit.text in SUFFIXES and bool(unit.zone) and not unit.upright  # $2k$
+        return is_alone and not is_product and (self.strict or not is_constant)

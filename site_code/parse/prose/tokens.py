@@ -21,18 +21,19 @@ _KINDS = {
         "pm": "± +/- +/− +- \\pm",
         "percent": "% ％ \\% \\percent",
         "permille": "‰",
-        "times": "× · ⋅ * \\times \\cdot",
-        "caret": f"^ {signs.RAISED}",
+        "times": "× ✕ ⨯ · ⋅ ∙ * ∗ \\times \\cdot \\ast",
+        "caret": f"^ ** {signs.RAISED}",
         "slash": "/ ⁄",
         "frac": "\\frac \\dfrac \\tfrac \\nicefrac \\sfrac",
-        "<": "< <= ≤ ⩽ ≪ ＜ \\lt \\le \\leq \\leqslant \\ll \\textless",
-        ">": "> >= ≥ ⩾ ≫ ＞ \\gt \\ge \\geq \\geqslant \\gg \\textgreater",
-        "=": "=",
-        "about": "≈ ~ ∼ ≃ \\approx \\sim \\simeq",
-        "currency": "$ € £ ¥ \\$",
+        "<": "< <= << \\< ≤ ⩽ ≪ ＜ \\lt \\le \\leq \\leqslant \\ll \\textless",
+        ">": "> >= >> ≥ ⩾ ≫ ＞ \\gt \\ge \\geq \\geqslant \\gg \\textgreater",
+        "=": "= ≡ \\equiv \\doteq \\coloneqq",
+        "about": "≈ ~ ∼ ≃ \\approx \\sim \\simeq \\cong",
+        "currency": "$ € £ ¥ ₹ ₩ ₽ ₺ ₪ \\$",
         "open": "( [",
         "close": ") ]",
-        "pause": ", ; : & \\\\ \\to \\ne \\neq \\in \\rightarrow \\quad \\qquad",
+        "pause": ", ; : & \\\\ \\to \\ne \\neq \\in \\quad \\qquad \\implies \\mapsto \\propto "
+        "\\rightarrow \\Rightarrow \\longrightarrow \\leftarrow \\gets",
     }.items()
     for spelling in spellings.split()
 }
@@ -42,7 +43,9 @@ _UNSEEN = {
     for name in "left right big Big mathbf mathit boldsymbol bm boxed num displaystyle !".split()
 }
 _TEX_SPACES = {"\\,", "\\;", "\\:", "\\ ", "\\thinspace", "\\space"}
-_TEX_SEPARATOR = re.compile(r"\{([,.])\}|\\,")  # 4{,}547 and 4\,547
+# The argument of these is not shown.
+_STYLE = r"\\(?:(?:text)?color|[hv]?phantom|hspace)\{[^{}]{0,40}+\}"
+_TEX_SEPARATOR = re.compile(r"\{([,.])\}|(,)\\!|\\,")  # 4{,}547, 4,\!547 and 4\,547
 
 
 class Token(NamedTuple):
@@ -71,19 +74,22 @@ class _Patterns(NamedTuple):
 
 
 @cache
-def _patterns(notation: Notation, with_words: bool) -> _Patterns:
+def _patterns(notation: Notation, with_words: bool, is_tex: bool) -> _Patterns:
     point, group = re.escape(notation.decimal), f"[{notation.groups}]"
-    joint = rf"[.,{THIN_SPACES}]|\{{[,.]\}}|\\,|{group}(?=\d{{3}}(?!\d))"
-    lead = r"(?:(?<![\w.)\]%\x03\x05])\.)?" * (notation.decimal == ".")
+    joint = rf",\\!|[.,{THIN_SPACES}]|\{{[,.]\}}|\\,|{group}(?=\d{{3}}(?!\d))"
+    # After a letter a point is a full stop, but not after a command: \le.05
+    ends = r"\d." if is_tex else r"\w.)\]%\x03\x05"
+    lead = rf"(?:(?<![{ends}])\.)?" * (notation.decimal == ".")
     percent = re.escape(notation.percent).replace(r"\ ", r"\s")
     kinds = {
-        "numeral": rf"{lead}\d++(?:(?:{joint})\d++)*+(?:[eE][-+−]?\d{{1,3}}+(?!\d))?",
+        "numeral": rf"{lead}\d++(?:(?:{joint})\d++)*+(?:[eE][-+−–]?\d{{1,3}}+(?!\d))?",
         "space": r"\s++",
         "percent": rf"(?i:per\s?cent|{percent})\b",
         "spelt": rf"(?<![\w-])(?ai:{ANY_WORD})\b" if with_words else "(?!)",
         "raised": f"[⁻⁺]?[{RAISED_DIGITS}]++",
         "word": rf"[^\W\d_{RAISED_DIGITS}]++",
-        "symbol": r"\\(?:[a-zA-Z]++|[^\w\x02-\x11])|\+/?[-−]|[<>]=|.",
+        "style": _STYLE,
+        "symbol": r"\\(?:[a-zA-Z]++|[^\w\x02-\x11])|\+/?[-−]|<[<=]|>[>=]|(?<=\b10)\*\*|.",
     }
     groups = rf"[1-9]\d{{0,2}}(?:{group}\d{{{notation.group_size}}}(?={group}))*+{group}\d{{3}}"
     foreign = re.escape(notation.foreign_decimal)
@@ -103,7 +109,7 @@ def _numerals(
     if text.isdigit():
         yield "numeral", text, run.start(), run.end()
         return
-    text = _TEX_SEPARATOR.sub(lambda match: match[1] or "\u2009", text)
+    text = _TEX_SEPARATOR.sub(lambda match: match[1] or match[2] or "\u2009", text)
     if patterns.plain.fullmatch(text):
         yield "numeral", text, run.start(), run.end()
     elif patterns.foreign.fullmatch(text) and not (commas_list and "," in run[0].replace("{,", "")):
@@ -130,10 +136,9 @@ def tokenize(
             done = zone.end()
         for first, last, kind in pieces:
             own = ENGLISH if kind == signs.CODE else notation
-            lists = commas_list or (
-                kind in (signs.MATH, signs.DISPLAY) and _lists(text[first:last])
-            )
-            patterns = _patterns(own, bool(cuts) and not kind)
+            is_tex = kind in (signs.MATH, signs.DISPLAY)
+            lists = commas_list or (is_tex and _lists(text[first:last]))
+            patterns = _patterns(own, bool(cuts) and not kind, is_tex)
             spaced = _scan(tokens, text, first, last, kind, patterns, lists, spaced)
     starts = [token.start for token in tokens] if cuts else []
     for cut in cuts:
@@ -161,32 +166,35 @@ def _scan(
     is_tex = zone in (signs.MATH, signs.DISPLAY)
     zone_start = start - 1 if zone else -1
     first, depth, upcoming = bool(zone), 0, ""
-    groups: list[str] = []  # For each open brace, "script", "upright" or "".
-    script = upright = 0
+    groups: list[str] = []  # For each open brace, "script", "upright", "style" or "".
+    script = upright = styled = 0
     for match in patterns.token.finditer(text, start, end):
         kind, word = match.lastgroup or "", match[0]
         if kind == "space" or word in _TEX_SPACES or (is_tex and word == "~"):
             spaced = True
             continue
+        if kind == "style" or word in _UPRIGHT or word in _UNSEEN:
+            if upcoming in ("", "style"):
+                upcoming = "upright" if word in _UPRIGHT else "style"
+            continue
         if kind == "symbol":
-            if word in _UPRIGHT or word in _UNSEEN:
-                upcoming = upcoming or "upright" * (word in _UPRIGHT)
-                continue
             if word == "{":
                 groups.append(upcoming)
                 script += upcoming == "script"
                 upright += upcoming == "upright"
+                styled += upcoming == "style"
                 first, upcoming = first or bool(upcoming == "script" or _opens(tokens)), ""
                 continue
             if word in ("}", signs.RAISED_END):
                 closed = groups.pop() if groups and word == "}" else ""
                 script -= closed == "script"
                 upright -= closed == "upright"
+                styled -= closed == "style"
                 continue
             kind = _KINDS.get(word, "other")
         depth -= kind == "close"
         in_script = bool(script) or upcoming == "script"
-        place = (zone, zone_start, in_script, bool(upright), depth + len(groups))
+        place = (zone, zone_start, in_script, bool(upright), depth + len(groups) - styled)
         if kind == "numeral":
             for numeral in _numerals(match, patterns, commas_list):
                 tokens.append(Token._make((*numeral, spaced, False, first, *place)))
