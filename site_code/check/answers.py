@@ -131,7 +131,7 @@ def _items(marker: Marker, value: Value) -> Iterator[tuple[Marker, Value]]:
 def _shared_scale(candidates: list[tuple[Number, Span | None]]) -> tuple[int, ...]:
     """The scale of (4.9 ± 0.2) × 10⁻³, if the numbers end so. Its power is no item of a tuple."""
     (inside, _), (power, _) = candidates[-2:]
-    is_shared = power.form == "power" and inside.scales == (-power.parts[-1].value, 0)
+    is_shared = power.form == "power" and inside.scales == (-int(power.parts[-1].value), 0)
     return inside.scales[:1] if is_shared else ()
 
 
