@@ -51,6 +51,8 @@ class _Values:
         self.plain, self.percents = sorted(plain), sorted(percents)
 
     def hold(self, number: Number) -> bool:
+        if number.form == "fraction" and number.step > Decimal("0.2"):  # Most shares are near 1/2.
+            number = replace(number, step=Decimal("0.01"))
         written, is_percent = number.value, 2 in number.scales
         # Almost anything rounds to a single digit.
         if significant_digits(number) < 2 and number.form != "fraction" and not _is_round(number):

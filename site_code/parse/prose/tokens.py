@@ -84,7 +84,7 @@ def _patterns(notation: Notation, with_words: bool, is_tex: bool) -> _Patterns:
     kinds = {
         "numeral": rf"{lead}\d++(?:(?:{joint})\d++)*+(?:[eE][-+−–]?\d{{1,3}}+(?!\d))?",
         "space": r"\s++",
-        "percent": rf"(?i:per\s?cent|{percent})\b",
+        "percent": rf"(?i:per\s?cent|pct|{percent})\b",
         "spelt": rf"(?<![\w-])(?ai:{ANY_WORD})\b" if with_words else "(?!)",
         "raised": f"[⁻⁺]?[{RAISED_DIGITS}]++",
         "word": rf"[^\W\d_{RAISED_DIGITS}]++",
