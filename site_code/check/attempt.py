@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from site_code.check.evidence.page import Evidence
 from site_code.check.failures import failure_finding
 from site_code.check.matching import Sources
 from site_code.parse.finding import Finding
 from site_code.parse.lesson import Lesson
 from site_code.run.plan import Plan
 from site_code.run.records import Output, Run
+
+if TYPE_CHECKING:  # Only a page with pins, or under `likely`, pays for importing it.
+    from site_code.check.evidence.page import Evidence
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,9 @@ class Attempt:
         return Sources(self.lesson, self.outputs)
 
     @cached_property
-    def evidence(self) -> Evidence:
+    def evidence(self) -> "Evidence":
+        from site_code.check.evidence.page import Evidence
+
         return Evidence(self.lesson, self.outputs)
 
     def stoppers(self) -> list[Finding]:

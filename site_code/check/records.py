@@ -76,13 +76,6 @@ class Report:
         return not self.findings
 
 
-def full_message(finding: Finding) -> str:
-    """The message with what a terminal shows beside it: a notebook's cell, and the label."""
-    where = finding.location
-    place = f"cell {where.cell}, line {where.cell_line}: " if where.cell else ""
-    return place + finding.message + (f" ({finding.label})" if finding.label else "")
-
-
 def _record(finding: Finding) -> FindingRecord:
     where = finding.location
     return FindingRecord(
@@ -91,7 +84,7 @@ def _record(finding: Finding) -> FindingRecord:
         where.line,
         where.column,
         *(where.end or (where.line, where.column)),
-        full_message(finding),
+        finding.full_message,
         list(finding.notes),
         finding.help,
         where.cell or None,

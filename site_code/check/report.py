@@ -6,7 +6,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from site_code.check.records import Record, full_message, report_of
 from site_code.check.verdict import Verdict
 from site_code.parse.finding import Finding, Location
 
@@ -107,6 +106,8 @@ def text_report(findings: Sequence[Finding], paint: Paint = _plain) -> str:
 
 
 def json_report(verdicts: Sequence[Verdict], findings: Sequence[Finding]) -> str:
+    from site_code.check.records import Record, report_of
+
     report = report_of(verdicts, findings)
     parts = {"findings": report.findings, "pages": report.pages}
     return json.dumps(parts, default=Record.as_json, indent=2)
@@ -119,6 +120,6 @@ def github_annotation(finding: Finding, path: str) -> str:
         return re.sub(f"[%\r\n{special}]", lambda match: f"%{ord(match[0]):02X}", text)
 
     where = finding.location
-    lines = [full_message(finding), *finding.notes, *([finding.help] if finding.help else [])]
+    lines = [finding.full_message, *finding.notes, *([finding.help] if finding.help else [])]
     properties = f"file={escaped(path, ':,')},line={where.line},col={where.column}"
     return f"::error {properties},title={finding.code}::{escaped(chr(10).join(lines))}"

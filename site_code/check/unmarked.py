@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from site_code.check.answers import Answer
 from site_code.check.attempt import Attempt
-from site_code.check.evidence.likely import stale_number, suspicions
 from site_code.parse.finding import Finding
 from site_code.parse.lesson import Lesson
 from site_code.parse.prose.numbers import Number
@@ -55,6 +54,8 @@ def judge_unmarked(
     if lesson.settings.unbound == "likely":
         if not (free and attempt.finished):
             return [], 0
+        from site_code.check.evidence.likely import stale_number, suspicions
+
         evidence = attempt.evidence
         stale = [each for each in suspicions(evidence, numbers) if each.number.span not in locked]
         spans = {each.number.span for each in stale}

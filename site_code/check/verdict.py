@@ -7,8 +7,8 @@ from site_code.check.answers import Answer as Answer
 from site_code.check.answers import answers_to
 from site_code.check.attempt import Attempt as Attempt
 from site_code.check.examples import judge_examples
-from site_code.check.pins.judging import Pinned, judge_pins
 from site_code.check.pins.lock import Entry
+from site_code.check.pins.pinned import Pinned
 from site_code.check.unmarked import judge_unmarked, left_unmarked
 from site_code.parse.finding import Finding
 from site_code.parse.lesson import Lesson
@@ -78,7 +78,11 @@ def judge(attempt: Attempt, others: Mapping[str, Attempt], locked: Sequence[Entr
     verdict.findings += wrong_outputs
     verdict.unmarked = left_unmarked(lesson, verdict.answers)
     numbers = verdict.loose_numbers if lesson.is_lesson else []
-    verdict.pins = pins = judge_pins(attempt, numbers, locked)
+    if locked:
+        from site_code.check.pins.judging import judge_pins
+
+        verdict.pins = judge_pins(attempt, numbers, locked)
+    pins = verdict.pins
     verdict.answers += pins.answers
     verdict.findings += pins.findings
     if lesson.settings.unbound != "ignore":

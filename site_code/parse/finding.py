@@ -61,6 +61,13 @@ class Finding:
     help: str = ""
     fix: tuple[Change, ...] = ()  # Of the file at `location`.
 
+    @property
+    def full_message(self) -> str:
+        """The message with what a terminal shows beside it: a notebook's cell, and the label."""
+        where = self.location
+        place = f"cell {where.cell}, line {where.cell_line}: " if where.cell else ""
+        return place + self.message + (f" ({self.label})" if self.label else "")
+
 
 class Refused(Exception):
     """A page cannot be read any further."""

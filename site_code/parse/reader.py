@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from site_code.parse import formats
-from site_code.parse.dialects.commonmark import CommonMark
-from site_code.parse.dialects.site_markdown import SiteMarkdown
+from site_code.parse.dialects.base import Dialect
 from site_code.parse.finding import Finding, Location, Refused
 from site_code.parse.formats.document import Document
 from site_code.parse.formats.snippets import Snippets
@@ -19,11 +18,22 @@ from site_code.parse.source import Source, decode, read_file
 Extensions = Mapping[str, Mapping[str, Any]]  # A site's Markdown extensions, with their options.
 
 
+def _markdown(extensions: Extensions | None) -> Dialect:
+    """A project needs only one of the two parsers, and each is slow to import."""
+    if extensions is None:
+        from site_code.parse.dialects.commonmark import CommonMark
+
+        return CommonMark()
+    from site_code.parse.dialects.site_markdown import SiteMarkdown
+
+    return SiteMarkdown(extensions)
+
+
 class Reader:
     def __init__(self, root: Path, settings: Settings, extensions: Extensions | None) -> None:
         """Without `extensions` there is no site, and the pages are lone."""
         self.root, self.settings, self.extensions = root, settings, extensions
-        self.markdown = CommonMark() if extensions is None else SiteMarkdown(extensions)
+        self.markdown = _markdown(extensions)
 
     def read(self, page: Page, body: str | None = None) -> Lesson:
         """`body` replaces the page's own, when a generator's plugin has rewritten it."""
@@ -47,7 +57,7 @@ class Reader:
             file = read_file(lesson.path, page.path)
         else:
             file = decode(lesson.path, page.generated.encode(errors="replace"))
-        form = formats.format_of(page.name) or formats.markdown()
+        form = formats.format_of(page.name) or formats.default_format()
         if not form.accepts(file.text):
             return
         document = Document(file, lesson, self.root, self.markdown, snippets, is_lone, body)

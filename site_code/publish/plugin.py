@@ -185,8 +185,6 @@ class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
 
     @event_priority(LAST)
     def on_post_build(self, *, config: "MkDocsConfig") -> None:
-        if not self.trouble:
-            self.build.finish()
         self.succeeded = not self.trouble and not self.build.findings
         if self.dependencies or not self.awaits_shutdown:
             self._conclude()

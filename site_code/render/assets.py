@@ -7,7 +7,7 @@ from pathlib import Path
 
 from site_code.parse.finding import CannotCheck
 from site_code.render.host import relative_url
-from site_code.render.notebook_writer import DownloadCell, NotebookWriter
+from site_code.render.notebook_file import DownloadCell, notebook_bytes
 from site_code.run.cache.store import FOLDER, write_atomically
 from site_code.run.inside.display.plotly_figures import script_path
 from site_code.run.inside.watching.fingerprints import digest
@@ -28,7 +28,6 @@ class Assets:
         self.site = site
         self._written: set[str] = set()
         self._plotly: dict[str, str] = {}  # From a script's place on disk to its path in the site.
-        self._writer = NotebookWriter()
 
     def put(self, path: str, data: bytes) -> None:
         if path not in self._written:
@@ -38,10 +37,7 @@ class Assets:
             self._written.add(path)
 
     def notebook(self, path: str, cells: list[DownloadCell]) -> None:
-        self._writer.notebooks[str(self.site / path)] = cells
-
-    def finish(self) -> None:
-        self._writer.finish()
+        self.put(path, notebook_bytes(cells))
 
     def static(self, path: str) -> None:
         self.put(path, (STATIC / Path(path).name).read_bytes())

@@ -12,6 +12,7 @@ from site_code.parse.prose.quantities import find_numbers
 from site_code.render.blocks import anchor, is_removed, without_blocks
 from site_code.render.fences import UNCHECKED
 
+_NUMERAL = re.compile(r"\.?\d+(?:(?:[^\s\w]+|[\u00a0\u2009\u202f]|[eE][-+−]?)\d+)*")  # 4,547.5e3
 _OTHERS = "another plugin or extension put it there; write it in the page itself"
 
 
@@ -46,7 +47,10 @@ def audit(path: str, html: str, verdict: Verdict | None) -> Iterator[Finding]:
     if lesson.settings.unbound == "ignore":
         return
     accounted = Counter(lesson.written)
-    for number in find_numbers(read_prose(shown).text, notation_of(lesson.settings.locale)):
+    text = read_prose(shown).text
+    if Counter(_NUMERAL.findall(text)) <= accounted:  # The usual case, and far quicker to tell.
+        return
+    for number in find_numbers(text, notation_of(lesson.settings.locale)):
         if number.is_name:
             continue
         accounted.subtract(number.numerals)

@@ -11,7 +11,7 @@ from site_code.parse.lesson import Lesson
 from site_code.parse.rendered_fences import outermost
 from site_code.parse.source import Edit, edited
 from site_code.render.dressing import bare_edits, edited_fences
-from site_code.render.notebook_writer import RAISES, SKIPPED, DownloadCell
+from site_code.render.notebook_file import RAISES, SKIPPED, DownloadCell
 from site_code.render.script import without_magics
 from site_code.run.inside.watching.fingerprints import MISSING
 from site_code.run.records import Run

@@ -70,7 +70,3 @@ class Edition:
         if self.project.settings.mathml:
             html = with_mathml(html)
         return (article.finish(html), article.findings) if article else (html, late)
-
-    def finish(self) -> None:
-        """Wait until every asset and download is written."""
-        self.assets.finish()

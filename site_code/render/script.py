@@ -9,7 +9,7 @@ import warnings
 from types import CodeType
 
 from site_code.parse.blocks import Block, parse_python
-from site_code.render.notebook_writer import RAISES, SKIPPED, DownloadCell
+from site_code.render.notebook_file import RAISES, SKIPPED, DownloadCell
 
 _FUTURE = re.compile(r"(?m)^from __future__ import .*\n?")  # from __future__ import annotations
 _TIMED = re.compile(r"(\s*(?:[\w, ]+=\s*)?)%time\s+(?!-)(.+)")  # model = %time fit(rows)

@@ -52,6 +52,5 @@ def rendered(course, verdict):
     html = md.convert(article.markdown())
     late = article.audit("index.md", html)
     html = article.finish(html)
-    assets.finish()
     assert late == []
     return soup(without_frames(html))

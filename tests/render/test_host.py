@@ -31,7 +31,6 @@ article = edition.open(page.name, host.address(page.name))
 md = Markdown(extensions=host.extensions)
 fill_slots(md, article.fill)
 html, findings = edition.close(page.name, "index.md", md.convert(article.markdown()))
-edition.finish()
 (root / "site/index.html").write_text(html, encoding="utf-8")
 print(findings, {"mkdocs", "material", "properdocs"} & set(sys.modules))
 """

@@ -1,7 +1,7 @@
 """Hold each pinned number against the live value at its source."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from site_code.check.agreement import agrees
 from site_code.check.answers import Answer, wrong_number
@@ -10,6 +10,7 @@ from site_code.check.evidence.page import Evidence
 from site_code.check.evidence.shown import Shown
 from site_code.check.failures import block_location
 from site_code.check.pins.lock import Entry
+from site_code.check.pins.pinned import Pinned
 from site_code.check.pins.sentences import blank_entries, paired
 from site_code.check.pins.sources import Places
 from site_code.parse.finding import Finding
@@ -20,21 +21,9 @@ from site_code.parse.source import Span
 from site_code.run.records import Value
 
 
-@dataclass
-class Pinned:
-    """What the lock says to a page's numbers."""
-
-    entries: dict[Span, Entry] = field(default_factory=dict)  # Of each number that has one.
-    sources: dict[Span, Shown] = field(default_factory=dict)  # Of each pin that is not lost.
-    answers: list[Answer] = field(default_factory=list)  # For those that can have an element.
-    findings: list[Finding] = field(default_factory=list)
-
-
 def judge_pins(attempt: Attempt, numbers: Sequence[Number], locked: Sequence[Entry]) -> Pinned:
     """`numbers` are those without a marker, in the page's order."""
     lesson, pinned = attempt.lesson, Pinned()
-    if not locked:
-        return pinned
     pairs = paired(blank_entries(lesson, numbers), locked)
     pinned.entries = {numbers[index].span: pair.entry for index, pair in pairs.items()}
     if not attempt.finished:  # The failure is the finding.

@@ -1,7 +1,6 @@
 """`lessons.lock`: what it holds, and its text."""
 
 import json
-import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import MISSING, asdict, dataclass, fields
 from pathlib import Path
@@ -43,6 +42,10 @@ Lock = Mapping[str, Sequence[Entry]]  # By the page's path.
 
 def read_lock(root: Path) -> Lock:
     """Empty if there is no such file. Raises CannotCheck if it is damaged."""
+    if not (root / NAME).exists():
+        return {}
+    import tomllib
+
     try:
         data = tomllib.loads((root / NAME).read_text(encoding="utf-8-sig"))
         version = data.get("version")
@@ -51,8 +54,6 @@ def read_lock(root: Path) -> Lock:
         if version != VERSION or data.keys() - {"version", "pages"}:
             raise ValueError("it must hold `version = 1` and `pages`, and nothing else")
         return {path: list(map(_entry, entries)) for path, entries in data.get("pages", {}).items()}
-    except FileNotFoundError:
-        return {}
     except OSError as error:
         raise CannotCheck(f"cannot read {NAME}: {error.strerror}") from None
     except (ValueError, TypeError, AttributeError) as error:

@@ -37,9 +37,17 @@ def _load(ending: str) -> Format:
 def format_of(name: str) -> Format | None:
     """The format of the file with this name, or None if none is known for its ending."""
     ending = "." + name.rpartition(".")[2].lower()
+    if ending == ".md" and "." in name:
+        return default_format()
     return _load(ending) if "." in name and ending in _entry_points() else None
 
 
-def markdown() -> Format:
-    """The format of whatever a generator takes for a page, and no format claims."""
-    return _load(".md")
+@cache
+def default_format() -> Format:
+    """The format of whatever a generator takes for a page, and no format claims.
+
+    It is found without the search through every installed package that entry points take.
+    """
+    from site_code.parse.formats.markdown import Markdown
+
+    return Markdown()

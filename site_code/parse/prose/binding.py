@@ -48,13 +48,15 @@ class Binder:
 
     def bind(self, marker: Marker, at: int) -> Marker:
         """`at` is the marker's place in the prose."""
-        marker = replace(marker, after_formula=self._formula_above(at) is not None)
+        if self._formula_above(at):
+            marker = replace(marker, after_formula=True)
         if marker.kind == "claim":
             return replace(marker, words=self._words_before(at))
         index = self.number_before(at)
         if marker.kind == "value":
             marker = self._with_text(marker, at)
-            marker = replace(marker, earlier=self._earlier(at, index))
+            if earlier := self._earlier(at, index):
+                marker = replace(marker, earlier=earlier)
         if index is None:
             return marker
         self.taken.add(index)

@@ -57,7 +57,8 @@ WORDS = "|".join(
         *(rf"(?:{word})(?=\s+(?:{rest})\b)" for word, rest in _PHRASES.items()),
     ]
 )
-_JUDGES = re.compile(rf"(?i){ZONE.pattern}|\b(?:{_IDIOMS})\b|\b(?P<word>{WORDS})\b")
+# Left for `re` to compile when it is first used, which takes milliseconds.
+_JUDGES = rf"(?i){ZONE.pattern}|\b(?:{_IDIOMS})\b|\b(?P<word>{WORDS})\b"
 # These ask, suppose or instruct, and so say nothing about the run.
 _NO_STATEMENT = re.compile(
     r"(?i)\?\W*\Z|\A\W*(?:if|suppose|imagine|try|let|keep|how|why|whether|predict)\b"
@@ -68,7 +69,7 @@ _NO_STATEMENT = re.compile(
 def comparisons(sentences: Sentences, end: int) -> Iterator[tuple[Span, Span]]:
     """Each sentence before `end` that compares or judges, with its first word that does."""
     done = 0
-    for match in _JUDGES.finditer(sentences.text, 0, end):
+    for match in re.compile(_JUDGES).finditer(sentences.text, 0, end):
         if match["word"] and match.start() >= done:
             sentence = sentences.around(match.start())
             done = sentence.end

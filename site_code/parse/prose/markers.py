@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from functools import lru_cache
 from typing import Literal
 
 from site_code.parse.blocks import parse_python
@@ -149,8 +150,7 @@ def _read(marker: Marker, content: str) -> Marker:
     if not content:
         return marker.refused("this marker is empty", "write a Python expression in it")
     try:
-        tree = parse_python(f"({content}\n)")
-        if _always_true(tree):
+        if _always_true(content):
             advice = "compare values that could turn out otherwise"
             return marker.refused(f"`{content}` cannot fail", advice)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
@@ -164,7 +164,10 @@ def _read(marker: Marker, content: str) -> Marker:
     return marker
 
 
-def _always_true(tree: ast.Module) -> bool:
+@lru_cache(maxsize=1000)
+def _always_true(expression: str) -> bool:
+    tree = parse_python(f"({expression}\n)")
+
     def holds(node: ast.AST) -> bool:
         match node:
             case ast.Constant(value):

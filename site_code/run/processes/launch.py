@@ -8,7 +8,6 @@ import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 from typing import Any, Protocol
 
 from site_code.parse.finding import CannotCheck
@@ -21,16 +20,6 @@ from site_code.run.records import Job, Run
 class Runner(Protocol):
     def run(self, jobs: Sequence[Job]) -> Iterator[tuple[int, Run]]:
         """Start the jobs in order, and yield each run with its job's index as it ends."""
-
-
-def python_command(module: str) -> list[str]:
-    """The command that calls `main` of this very copy of one of the engine's modules."""
-    home = str(Path(__file__).parents[3])
-    program = (
-        f"import sys; sys.path.insert(0, {home!r}); import site_code; del sys.path[0]; "
-        f"from {module} import main; main()"
-    )
-    return [sys.executable, "-P", "-c", program]
 
 
 def _received(data: dict[str, Any]) -> Run:
