@@ -44,3 +44,11 @@ def test_numpy_is_imported_once_and_a_module_that_takes_its_place_is_seen(course
 
     course.write("docs/numpy.py", "1 / 0")
     assert course.codes() == ["block-failed"] * 3
+
+
+def test_a_built_site_beside_the_page_is_no_module(tmp_path):
+    job = Job("a.md", (Step("python", "import numpy"),), 1, 1)
+    (tmp_path / "site").mkdir()
+    assert opens_with_numpy(job, str(tmp_path))
+    (tmp_path / "site/__init__.py").touch()
+    assert not opens_with_numpy(job, str(tmp_path))

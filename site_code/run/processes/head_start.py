@@ -21,8 +21,18 @@ def opens_with_numpy(job: Job, root: str) -> bool:
     if next(foreign, None) != "numpy":
         return False
     folders = (root, os.path.join(root, os.path.dirname(job.path)))
-    own = {name.rstrip("/").partition(".")[0] for each in folders for name in listing(each) or ()}
+    own = {name for folder in folders for name in _modules_in(folder)}
     return "numpy" not in own and own.isdisjoint(sys.stdlib_module_names)
+
+
+def _modules_in(folder: str) -> Iterator[str]:
+    """Those that could hide another. A plain folder, such as the built `site/`, never does."""
+    for name in listing(folder) or ():
+        is_package = name.endswith("/") and os.path.exists(
+            os.path.join(folder, name, "__init__.py")
+        )
+        if is_package or name.endswith((".py", ".pyc", ".so")):
+            yield name.rstrip("/").partition(".")[0]
 
 
 def _leading_imports(code: str) -> Iterator[str]:
