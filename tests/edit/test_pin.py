@@ -6,7 +6,7 @@ import pytest
 import site_code
 from site_code.commands.pin import run_pin
 from site_code.selection import select
-from tests.support import block, notebook
+from tests.support import ROOT, block, notebook
 
 SCORES = block(
     'recall, precision = map(float, open("scores").read().split())\n'
@@ -16,7 +16,7 @@ PROSE = "On the birds the recall is 78%, which will do.\n\nThe precision is 0.91
 PAGE = "The survey began in 1977.\n\n" + SCORES + PROSE
 
 # As the first release with pins wrote it. Every later one must read it.
-VERSION_1 = (Path(__file__).parent / "locks/version-1.lock").read_text(encoding="utf-8")
+VERSION_1 = (ROOT / "docs/authoring/examples/lock-version-1.txt").read_text(encoding="utf-8")
 
 
 @pytest.fixture

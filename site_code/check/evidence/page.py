@@ -215,9 +215,8 @@ class Evidence:
         is_exact = is_exactly(number, tie.value)
         is_setting = any(number.value.scaleb(-each) in self.literals for each in number.scales)
         is_digit = number.step == 1 and abs(number.value) < 10
-        is_share = tie.shift and tie.shown.number.scales != (
-            2,
-        )  # 0.8 is seldom the 1% of the prose.
+        # 0.8 is seldom the 1% of the prose.
+        is_share = tie.shift and tie.shown.number.scales != (2,)
         if not is_exact and (is_setting or (is_digit and (is_share or not tie.own_words))):
             return False
         if tie.own_words:
