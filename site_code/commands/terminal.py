@@ -1,6 +1,7 @@
 """What the commands share: opening projects, and showing progress, findings and edits."""
 
 import difflib
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -66,6 +67,7 @@ def open_pages(
     selections = select(
         paths, config_file=config_file, python=python, fresh=fresh, settings=settings
     )
+    gc.freeze()  # The pages live until the command ends, so the collector need never walk them.
     for selection in selections:
         selection.pipeline.progress = _progress
         if scheduler:

@@ -1,5 +1,6 @@
 """The MkDocs plugin. Its hooks only connect MkDocs to the engine."""
 
+import gc
 import logging
 import os
 import sys
@@ -110,6 +111,8 @@ class LessonsPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
     @event_priority(LAST)
     def on_nav(self, nav: Any, /, *, config: "MkDocsConfig", files: Files) -> None:
         self.host.use_files(files)
+        if self.awaits_shutdown and not self.dependencies:
+            gc.freeze()  # The process ends with this build, so what is loaded need never be walked.
         try:
             self.build = Build(self.site, files, config, self.host, drafts=self.command == "serve")
             self.build.check()
