@@ -4,6 +4,7 @@ import sys
 from collections import Counter
 from dataclasses import replace
 
+from site_code.check.matching import Sources
 from site_code.check.mending import spelling_edits
 from site_code.check.verdict import Attempt, judge
 from site_code.edit.changes import Rewrite
@@ -12,7 +13,6 @@ from site_code.parse.source import Edit
 from site_code.pipeline import Checker
 from site_code.publish.project import load_project
 from site_code.run.plan import make_plan
-from site_code.run.records import Run
 from tests.benchmarks import evidence
 from tests.benchmarks.evidence import by_line
 from tests.support import LESSONS, ROOT
@@ -137,9 +137,7 @@ class Mutator:
     def without_markers(self, lesson):
         edits = [edit for each in lesson.markers for edit in by_line(lesson, Edit(*each.span, ""))]
         bare = self.reread(lesson, edits, unbound="match")
-        sources = Attempt(
-            bare, make_plan(bare), Run(self.runs[lesson.page.name].run.outputs)
-        ).sources
+        sources = Sources(bare, self.runs[lesson.page.name].outputs)
         for number in bare.unmarked:
             passes = sources.hold(number)
             self.count("match: right numbers that pass", passes, "")
