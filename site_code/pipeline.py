@@ -110,9 +110,7 @@ class Pipeline:
         """Run each job, without reading or filling the cache."""
         yield from ((index, Run()) for index, job in enumerate(jobs) if not job.steps)
         busy = [index for index, job in enumerate(jobs) if job.steps]
-        runs = (runner or self.runner or self.local_runner()).run(
-            [replace(jobs[index]) for index in busy]
-        )
+        runs = (runner or self.runner or self.local_runner()).run([jobs[index] for index in busy])
         yield from ((busy[place], run) for place, run in self.progress(runs, len(busy)))
 
     def chosen(self, names: Collection[str] | None) -> list[Lesson]:

@@ -1,6 +1,5 @@
 """Turn a page's file into a lesson, through its format."""
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from site_code.parse.formats.document import Document
 from site_code.parse.formats.snippets import Snippets
 from site_code.parse.lesson import Lesson, Page
 from site_code.parse.scan import may_be_lesson, scan
-from site_code.parse.settings import MAX_SOURCE, Settings
+from site_code.parse.settings import MAX_SOURCE, Settings, relative_name
 from site_code.parse.source import Source, decode, read_file
 
 Extensions = Mapping[str, Mapping[str, Any]]  # A site's Markdown extensions, with their options.
@@ -37,7 +36,7 @@ class Reader:
 
     def read(self, page: Page, body: str | None = None) -> Lesson:
         """`body` replaces the page's own, when a generator's plugin has rewritten it."""
-        lesson = Lesson(page, Path(os.path.relpath(page.path, self.root)).as_posix(), self.settings)
+        lesson = Lesson(page, relative_name(page.path, self.root), self.settings)
         snippets = Snippets(self.root, self.extensions or {}, page.path)
         lesson.is_lone = self.extensions is None
         try:
@@ -52,7 +51,7 @@ class Reader:
         return lesson
 
     def _read(self, lesson: Lesson, snippets: Snippets, body: str | None) -> None:
-        page, is_lone = lesson.page, self.extensions is None
+        page, is_lone = lesson.page, lesson.is_lone
         if page.generated is None:
             file = read_file(lesson.path, page.path)
         else:
@@ -60,7 +59,7 @@ class Reader:
         form = formats.format_of(page.name) or formats.default_format()
         if not form.accepts(file.text):
             return
-        document = Document(file, lesson, self.root, self.markdown, snippets, is_lone, body)
+        document = Document(file, lesson, self.root, self.markdown, snippets, body)
         form.read(document)
         source = Source(file, document.added, document.cells, form.edit)
         if len(source.text) > MAX_SOURCE:

@@ -50,6 +50,11 @@ class Settings:
 SITE_SETTINGS = tuple(item.name for item in fields(Settings) if item.name != "depends")
 
 
+def relative_name(path: Path | str, root: Path) -> str:
+    """A file's name as reports and the lock spell it."""
+    return Path(os.path.relpath(path, root)).as_posix()
+
+
 @dataclass(frozen=True)
 class Site:
     """What the engine needs to know about a site."""
@@ -66,7 +71,7 @@ class Site:
         return self.config_file.parent
 
     def relative(self, path: Path | str) -> str:
-        return Path(os.path.relpath(path, self.root)).as_posix()
+        return relative_name(path, self.root)
 
 
 class BadSetting(ValueError):

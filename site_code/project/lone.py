@@ -9,7 +9,7 @@ from pathlib import Path
 
 from site_code.parse.finding import CannotCheck
 from site_code.parse.lesson import Page
-from site_code.parse.settings import SITE_SETTINGS, Settings, updated
+from site_code.parse.settings import SITE_SETTINGS, Settings, relative_name, updated
 from site_code.project.model import Project
 
 DEFAULTS = Settings(unbound="likely", workdir="page", doctest=True)
@@ -42,7 +42,7 @@ class Home:
             yield from (self.root / name for name in sorted(found))
 
     def project(self, files: Iterable[Path]) -> Project:
-        names = sorted({Path(os.path.relpath(file, self.root)).as_posix() for file in files})
+        names = sorted({relative_name(file, self.root) for file in files})
         pages = [Page(name, Path(os.path.normpath(self.root / name)), name) for name in names]
         return Project(self.root, self.settings, pages, config_file=self.config_file)
 

@@ -1,13 +1,12 @@
 """A project: pages that are checked together, whatever publishes them."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from site_code.parse.lesson import Page
-from site_code.parse.settings import Settings, Site
+from site_code.parse.settings import Settings, Site, relative_name
 
 
 @dataclass(frozen=True)
@@ -32,4 +31,4 @@ class Project:
         return self.extensions is None
 
     def relative(self, path: Path | str) -> str:
-        return Path(os.path.relpath(path, self.root)).as_posix()
+        return relative_name(path, self.root)

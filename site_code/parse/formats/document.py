@@ -14,7 +14,7 @@ from site_code.parse.finding import Code, Finding, Location, Refused
 from site_code.parse.formats.front_matter import locate_setting
 from site_code.parse.formats.snippets import Snippets
 from site_code.parse.lesson import Lesson
-from site_code.parse.settings import PAGE_SETTINGS, BadSetting, updated
+from site_code.parse.settings import PAGE_SETTINGS, BadSetting, relative_name, updated
 from site_code.parse.source import Cell, File, Line, Span, read_file
 
 
@@ -25,7 +25,6 @@ class Document:
     root: Path
     markdown: Dialect  # The site's own or the common one, unless the format puts in another.
     snippets: Snippets
-    is_lone: bool = False  # Its own tool publishes it, and it is only checked.
     body: str | None = None  # What a generator is about to render in place of the file's text.
     is_lesson: bool = False  # Even if it has no block and no marker.
     added: list[Line] = field(default_factory=list)
@@ -73,7 +72,7 @@ class Document:
 
     def include(self, path: Path, at: Line) -> list[Line]:
         """The lines of another file, which the line `at` names. Raises Refused if there is none."""
-        name = Path(os.path.relpath(path, self.root)).as_posix()
+        name = relative_name(path, self.root)
         if not os.path.isfile(path):
             message = f"there is no file {name} to include"
             raise Refused(Finding("bad-page", at.locate(0, len(at.text)), message))

@@ -10,7 +10,7 @@ from site_code.parse.source import NEWLINE, Line
 
 class Markdown(Format):
     def read(self, document: Document) -> None:
-        if document.is_lone:
+        if document.lesson.is_lone:
             from site_code.parse.formats.lone_markdown import read_lone
 
             return read_lone(document)

@@ -25,7 +25,7 @@ class Script(Format):
     def read(self, document: Document) -> None:
         lines = [line.text for line in document.lines]
         document.is_lesson = True
-        may_be_gallery = document.is_lone and not _ONLY_PERCENT.search("\n".join(lines))
+        may_be_gallery = document.lesson.is_lone and not _ONLY_PERCENT.search("\n".join(lines))
         if may_be_gallery and gallery.is_example(lines):
             document.markdown = RestProse()
             gallery.read_example(document)

@@ -1,13 +1,12 @@
 """Fill in snippets with the real extension, and trace each line to the file it came from."""
 
-import os
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from site_code.parse.finding import Finding, Refused
-from site_code.parse.settings import MAX_SNIPPETS, MAX_SOURCE
+from site_code.parse.settings import MAX_SNIPPETS, MAX_SOURCE, relative_name
 from site_code.parse.source import File, Line, read_file
 
 EXTENSION = "pymdownx.snippets"
@@ -67,9 +66,7 @@ class Snippets:
 
         def read_lines(path: str) -> list[str]:
             if path not in self.files:
-                self.files[path] = read_file(
-                    Path(os.path.relpath(path, self.root)).as_posix(), Path(path)
-                )
+                self.files[path] = read_file(relative_name(path, self.root), Path(path))
             file = self.files[path]
             self.count(file, directive)
             lines = file.lines()
